@@ -1,0 +1,2 @@
+nandscope_library(nandscope_hw .)
+target_link_libraries(nandscope_hw PUBLIC SystemC::systemc PRIVATE fmt::fmt)

@@ -1,0 +1,96 @@
+// What a controller puts on its bus. A phase is an opening, a burst and a closing, any of which may be
+// absent.
+#pragma once
+
+#include "hw/nand/command.h"
+
+namespace nandscope::hw {
+
+enum class Opening : std::uint8_t {
+  none,
+  read,             ///< 00h, address
+  erase,            ///< 60h, row
+  program,          ///< 80h, address
+  copy_program,     ///< 85h, address
+  select,           ///< 06h, address, E0h: picks the die and plane whose data goes out
+  resume_out,       ///< 05h, column, E0h
+  resume_in,        ///< 85h, address
+  status,           ///< 70h, one byte out
+  status_enhanced,  ///< 78h, row, one byte out
+  plane_wait,       ///< No cycles: the bus is held for tDBSY
+  sca_burst,        ///< The packets that frame a burst when commands have their own bus
+};
+
+enum class Burst : std::uint8_t { none, out, in };
+
+/// Each value is the opcode.
+enum class Closing : std::uint8_t {
+  none = 0,
+  read = 0x30,
+  read_plane = 0x32,  ///< Another plane follows
+  cache_read = 0x31,
+  cache_read_end = 0x3f,
+  copy_read = 0x35,
+  program = 0x10,
+  program_plane = 0x11,  ///< Another plane follows
+  program_page = 0x1a,   ///< Another page of the word line follows
+  cache_program = 0x15,
+  erase = 0xd0,
+  erase_plane = 0xd1,  ///< Another plane follows
+  suspend = 0x61,      ///< Vendor-specific, as is resume
+  resume = 0xd2,
+};
+
+/// Bits of the status register.
+namespace status {
+inline constexpr std::uint8_t fail = 0x01;
+inline constexpr std::uint8_t fail_cached = 0x02;  ///< FAILC: the cache program before the last one failed
+inline constexpr std::uint8_t suspended = 0x04;    ///< Vendor-specific
+inline constexpr std::uint8_t array_ready = 0x20;
+inline constexpr std::uint8_t ready = 0x40;
+inline constexpr std::uint8_t writable = 0x80;
+}  // namespace status
+
+/// A run of status reads that ends at the first one to find its die ready. Read `i` goes to `at(i)`, and
+/// every read but the last returns status::writable alone.
+struct Polls {
+  const DieAddress* dies = nullptr;
+  std::uint32_t size = 0;
+  bool idle = false;        ///< Nothing waits for the bus, so the run goes round `dies` until it is stopped.
+  std::uint64_t count = 0;  ///< Result: how many were sent.
+
+  DieAddress at(std::uint64_t index) const { return dies[index % size]; }
+};
+
+struct Phase {
+  Opening opening = Opening::none;
+  Burst burst = Burst::none;
+  Closing closing = Closing::none;  ///< Becomes `none` if the burst is exited.
+  IsppStep step = IsppStep::medium;
+  DieAddress die;  ///< After status reads, the last die polled.
+  Row row;
+  std::uint32_t column = 0;
+  std::uint32_t bytes = 0;  ///< Columns to move, then columns moved. For a read command, those wanted.
+  std::uint8_t width = 1;   ///< Bus bytes per column: more than one for a soft-decision read.
+  Tag tag = 0;
+  std::uint64_t request = 0;
+  bool background = false;
+  Polls polls;
+
+  // Results.
+  bool exited = false;       ///< The burst was left before its end: a sneak.
+  bool undecodable = false;  ///< The data that went out needs a read retry.
+  bool interrupt = false;    ///< The status read released the die's interrupt.
+  std::uint8_t status = 0;   ///< The last status byte read.
+  Time begin = 0;
+  Time data_begin = 0;  ///< The end of the opening.
+  Time data_end = 0;
+  Time end = 0;
+  // For the records only: no decision may rest on these two.
+  Time array_time = 0;  ///< Array work that the closing started or resumed; negative for what it suspended.
+  Time ready_at = 0;    ///< When the die takes commands again after the closing.
+
+  bool is_status() const { return opening == Opening::status || opening == Opening::status_enhanced; }
+};
+
+}  // namespace nandscope::hw

@@ -1,0 +1,129 @@
+// Every parameter of the hardware. The defaults are Table II of the ICS paper.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "hw/nand/geometry.h"
+
+namespace nandscope::hw {
+
+/// What the ISPP step of a page's program costs, now and at every later read. Indexed by IsppStep.
+struct IsppConfig {
+  bool enabled = false;  ///< When set, these times replace t_prog, t_read and t_read_4k.
+  std::array<Time, 3> t_prog{450 * us, 600 * us, 800 * us};
+  std::array<Time, 3> t_read{310 * us, 170 * us, 70 * us};
+  /// LDPC reference voltages. A read with n of them moves ceil(log2(n + 1)) bits per stored bit.
+  std::array<std::uint32_t, 3> sensing_levels{7, 3, 1};
+};
+
+struct NandConfig {
+  std::uint32_t bits_per_cell = 3;
+  std::vector<Time> t_read{80 * us, 105 * us, 80 * us};  ///< One time, or one per page type.
+  Time t_read_4k = 45 * us;                              ///< For a read of at most 4 KiB; 0 for no such mode.
+  std::vector<Time> t_prog{700 * us};                    ///< As t_read; per word line with one_pass.
+  Time t_erase = 3500 * us;
+  bool one_pass = false;      ///< The bits_per_cell pages of a word line are programmed together.
+  bool program_clear = true;  ///< 80h clears only its own die's register. Matters under `onfi` timing.
+
+  Time t_cache_busy = 3 * us;  ///< tRCBSY and tPCBSY.
+  Time t_suspend_program = 20 * us;
+  Time t_suspend_erase = 100 * us;
+  Time t_resume = 10 * us;  ///< Array time that each resume adds.
+
+  double t_read_variation = 0;  ///< Each time is uniform within this share either side of nominal.
+  double t_prog_variation = 0;
+  double read_retry_rate = 0;  ///< The chance that a sensed page does not decode and is read again.
+  double bad_blocks = 0;       ///< The share of each plane's blocks that are bad from the factory.
+  double program_fail_rate = 0;
+  double erase_fail_rate = 0;
+  std::uint64_t seed = 1;
+
+  IsppConfig ispp;
+};
+
+/// ONFI's AC parameters. The defaults are those of NV-DDR2 and NV-DDR3 without on-die termination.
+struct AcTiming {
+  Time t_wc = 25 * ns;
+  Time t_wp = 11 * ns;
+  Time t_wh = 11 * ns;
+  Time t_cs = 20 * ns;
+  Time t_ch = 5 * ns;
+  Time t_ceh = 20 * ns;
+  Time t_cals = 15 * ns;
+  Time t_calh = 5 * ns;
+  Time t_wb = 100 * ns;
+  Time t_whr = 80 * ns;
+  Time t_rhw = 100 * ns;
+  Time t_adl = 400 * ns;
+  Time t_ccs = 300 * ns;
+  Time t_dbsy = 500 * ns;
+  Time t_dqsre = 25 * ns;
+  Time t_rpre = 15 * ns;
+  Time t_rpsth = 15 * ns;
+  Time t_wpre = 15 * ns;
+  Time t_wpst = 6500 * ps;
+  Time t_wpsth = 25 * ns;
+  Time t_rb_rise = 200 * ns;  ///< About 2RC of the pull-up on R/B#.
+};
+
+/// The separate command/address bus of ONFI 5.2.
+struct ScaTiming {
+  Time t_packet = 12 * ns;
+  Time t_rse = 277 * ns;
+  Time t_read_overhead = 168 * ns;  ///< What opening and closing a burst costs on DQ.
+  Time t_write_overhead = 149 * ns;
+};
+
+enum class TimingModel : std::uint8_t { paper, onfi };
+enum class Interface : std::uint8_t { nv_ddr, sdr };
+
+struct BusConfig {
+  std::uint32_t rate = 666;  ///< MT/s on 8 bits.
+  TimingModel timing = TimingModel::paper;
+  Interface interface = Interface::nv_ddr;
+  std::uint32_t address_cycles = 5;  ///< Two for the column, the rest for the row.
+
+  // The lumped times of `paper`.
+  Time t_command = 150 * ns;
+  Time t_rs = 130 * ns;
+  Time t_rse = 190 * ns;
+  Time t_resume = 150 * ns;
+
+  AcTiming ac;
+  ScaTiming sca;
+};
+
+enum class IrqScope : std::uint8_t { way, channel };
+enum class SneakPolicy : std::uint8_t { always, never, adaptive };
+
+struct ControllerConfig {
+  std::string scheme = "ics";  ///< A name from schemes().
+  IrqScope irq = IrqScope::way;
+  Time irq_latency = 30 * ns;
+  bool rb = true;          ///< Whether `wocs`, `pcs` and `sca` have R/B# pins.
+  Time poll_interval = 0;  ///< Between the sweeps of `pcs` inside a burst; 0 for one at its half.
+  SneakPolicy sneak = SneakPolicy::always;
+  bool sneak_programs = false;
+  bool multiplane = true;
+  bool cache_read = false;
+  bool cache_program = false;
+  bool suspend_program = false;
+  bool suspend_erase = false;
+  std::uint32_t max_suspends = 4;  ///< Per program or erase, so that reads cannot starve it.
+  std::uint32_t max_read_retries = 8;
+  bool fold_polls = true;  ///< Off steps through every poll: the same results, more slowly.
+};
+
+struct Config {
+  Geometry geometry;
+  NandConfig nand;
+  BusConfig bus;
+  ControllerConfig controller;
+};
+
+/// Throws an InputError that names the keys if the parameters contradict each other.
+void validate(const Config& config);
+
+}  // namespace nandscope::hw

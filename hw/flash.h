@@ -1,0 +1,61 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "hw/kernel/protocol.h"
+#include "hw/kernel/timeline.h"
+#include "hw/nand/cells.h"
+#include "hw/probe.h"
+
+namespace nandscope::hw {
+
+class Channel;
+class Pin;
+
+/// Lets a testbench put its own monitors or faults into a channel's connections. Both calls are made
+/// during elaboration.
+class Splice {
+ public:
+  virtual ~Splice() = default;
+  virtual void connect(InitiatorSocket<Phase>& controller, TargetSocket<Phase>& bus) { controller.bind(bus); }
+  /// Returns the signal that the controller gets in place of the dies' R/B# or interrupt line.
+  virtual Pin& line(Pin& driven) { return driven; }
+};
+
+/// All channels of a drive, each with its controller, bus, packages and dies: everything below an FTL.
+class Flash : public sc_core::sc_module {
+ public:
+  Flash(const sc_core::sc_module_name& name, Timeline& timeline, Config config, Probe& probe,
+        Splice* splice = nullptr);
+  ~Flash() override;
+
+  const Config& config() const { return config_; }
+
+  /// Where a channel's controller takes commands. It withholds END_REQ while the die addressed already has
+  /// commands_per_die() of them.
+  TargetSocket<Command>& socket(std::uint32_t channel);
+
+  /// Whether the controller knows of nothing that needs the bus, other than polls.
+  bool bus_idle(std::uint32_t channel) const;
+  /// Called at Stage::decisions whenever a channel's bus has become idle. It may send commands.
+  void on_bus_idle(const std::function<void(std::uint32_t channel)>& action);
+
+  Cells& cells(DieId die);
+
+  /// A line for each die with unfinished commands, saying what they wait for.
+  std::vector<std::string> waits() const;
+
+ private:
+  Config config_;
+  std::vector<std::unique_ptr<Channel>> channels_;
+};
+
+/// Room for three of the largest array operations: one running, one to follow it in cache mode, and the reads
+/// that suspend it.
+inline std::uint32_t commands_per_die(const Config& config) {
+  return 3 * config.geometry.planes * config.nand.bits_per_cell;
+}
+
+}  // namespace nandscope::hw

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "hw/base/zeroed_table.h"
+#include "hw/nand/command.h"
+
+namespace nandscope::hw {
+
+/// What a die's array holds. An FTL may use it directly to set up a drive in no simulated time.
+class Cells {
+ public:
+  enum class Refusal : std::uint8_t { none, not_erased, out_of_order };
+
+  Cells(const Config& config, DieId die);
+
+  Tag tag(Row row) const { return ~inverted_tags_[page_index(row)]; }
+  /// The step that the page was programmed with.
+  IsppStep step(Row row) const { return steps_.size() ? steps_[page_index(row)] : IsppStep::medium; }
+
+  /// Pages of a block go in ascending order, once between erases. A refused page is left as it was.
+  Refusal program(Row row, Tag tag, IsppStep step = IsppStep::medium);
+  void erase(std::uint32_t plane, std::uint32_t block);
+
+  /// The factory's bad-block marks of one plane, ascending: exactly floor(bad_blocks * blocks) of them.
+  std::vector<std::uint32_t> factory_bad_blocks(std::uint32_t plane) const;
+
+ private:
+  // Blocks of equal number are neighbours, so a lightly used die touches little memory.
+  std::size_t block_index(Row row) const { return std::size_t{row.block} * planes_ + row.plane; }
+  std::size_t page_index(Row row) const { return block_index(row) * pages_ + row.page; }
+
+  const Config& config_;
+  DieId die_;
+  std::uint32_t planes_, pages_;
+  ZeroedTable<Tag> inverted_tags_;  // So that untouched pages read as erased.
+  ZeroedTable<IsppStep> steps_;
+  ZeroedTable<std::uint32_t> next_page_;
+};
+
+}  // namespace nandscope::hw

@@ -1,0 +1,67 @@
+// What an FTL asks of a channel controller.
+#pragma once
+
+#include "hw/base/carried.h"
+#include "hw/config.h"
+
+namespace nandscope::hw {
+
+/// Stands for the bytes of one page. Dies store tags, so that every read can be checked.
+using Tag = std::uint32_t;
+inline constexpr Tag erased_tag = 0xffffffff;
+
+enum class Op : std::uint8_t {
+  read,
+  program,
+  erase,
+  copy_read,     ///< Copyback's first half: senses a page into its plane's register, with no data out.
+  copy_program,  ///< Its second half: programs that register. Send it right after the die's copy_reads.
+};
+
+/// The voltage step of incremental step pulse programming. A coarse one is quick to write and slow to read.
+enum class IsppStep : std::uint8_t { coarse, medium, fine };
+
+/// Where a command's time went from `started` to its response. The rest was spent waiting for the bus.
+struct CommandTimes {
+  Time started = 0;   ///< The start of its first bus phase.
+  Time command = 0;   ///< Its own command, address, resume and status cycles.
+  Time array = 0;     ///< tR, tPROG or tBERS.
+  Time notice = 0;    ///< From the end of the array time until the controller knew.
+  Time transfer = 0;  ///< Its data on DQ.
+};
+
+/// One operation on one page or block. A die serves its commands in the order sent, and the controller
+/// joins neighbours in that order into one array operation where can_join() allows it.
+struct Command : Carried {
+  Op op = Op::read;
+  IsppStep step = IsppStep::medium;
+  /// A read that goes ahead of the die's waiting programs and erases, and suspends a running one if that
+  /// is enabled. It must not depend on any of them.
+  bool urgent = false;
+  bool failed = false;  ///< Result: the status register said FAIL. Joined commands fail together.
+  DieAddress die;
+  Row row;
+  std::uint32_t column = 0;  ///< The first byte to read. Programs write whole pages.
+  std::uint32_t bytes = 0;
+  Tag tag = 0;  ///< The data of a program, or the result of a read.
+  /// The host request served, numbered by age: bursts go lowest first. Work that no request waits for
+  /// carries the newest number and sets `background`.
+  std::uint64_t request = 0;
+  bool background = false;
+  CommandTimes times;  ///< Result.
+};
+
+/// Whether two commands for one die may share an array operation: as planes of a multi-plane command, or
+/// as pages of a one-pass word line.
+inline bool can_join(const Config& config, const Command& a, const Command& b) {
+  if (a.op != b.op) return false;
+  const bool other_plane = a.row.plane != b.row.plane;
+  if (other_plane && !config.controller.multiplane) return false;
+  if (a.op == Op::erase) return other_plane;
+  if (a.op != Op::program || !config.nand.one_pass) return other_plane && a.row.page == b.row.page;
+  const std::uint32_t bits = config.nand.bits_per_cell;
+  return a.row.page / bits == b.row.page / bits &&
+         (other_plane || (a.row.block == b.row.block && a.row.page != b.row.page));
+}
+
+}  // namespace nandscope::hw

@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# Tests are quicker to build than to optimise.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+add_compile_options(-O0)
+
+add_library(test_main OBJECT support/main.cpp)
+target_link_libraries(test_main PUBLIC GTest::gtest GTest::gmock SystemC::systemc fmt::fmt)
+
+# One test program from a folder's sources. SystemC elaborates once, so CTest runs each test in its own process.
+function(nandscope_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE test_main ${ARGN})
+  gtest_discover_tests(${folder}_tests TEST_PREFIX "${folder}." DISCOVERY_MODE PRE_TEST
+                       PROPERTIES TIMEOUT 300 ENVIRONMENT SC_COPYRIGHT_MESSAGE=DISABLE)
+endfunction()
+
+nandscope_tests(hw nandscope_hw)
