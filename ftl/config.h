@@ -1,0 +1,48 @@
+// Every parameter of the FTL. Each field's key is `ftl.` and its name.
+#pragma once
+
+#include <string>
+
+#include "ftl/policies.h"
+#include "hw/config.h"
+
+namespace nandscope::ftl {
+
+struct Config {
+  std::string allocation = "CWDP";   ///< A name from Policies::allocation.
+  std::string scheduler = "fifo";    ///< A name from Policies::scheduler.
+  std::uint32_t max_overtakes = 16;  ///< Reads that may pass a die's oldest write, so that none starves.
+
+  double spare = 0.07;  ///< The share of raw capacity hidden from the host.
+  double prefill = 0;   ///< The share of the host's capacity written beforehand, from address 0.
+  bool precondition =
+      false;               ///< Start in the steady state of random writes over the prefill, or over all if 0.
+  std::uint64_t seed = 1;  ///< For preconditioning and `d-choices`.
+
+  std::string gc = "greedy";         ///< A name from Policies::gc.
+  std::uint32_t gc_free_blocks = 2;  ///< Collection starts when a plane has this few free blocks.
+  std::uint32_t gc_choices = 8;      ///< The blocks that `d-choices` draws.
+  bool gc_yield = false;             ///< Host reads go ahead of collection's waiting commands.
+  Time gc_idle_after = 0;            ///< Collect once the host has been quiet for this long; 0 for never.
+  std::uint32_t gc_idle_free_blocks = 8;  ///< Collection in idle time stops at this many free blocks a plane.
+  bool copyback = false;                  ///< Collection moves pages inside the die, without the bus.
+
+  bool dynamic_wear_levelling = false;  ///< Open the least worn free block, not the one freed first.
+  std::uint32_t static_wear_gap =
+      0;  ///< Move a block that is this many erases behind its plane; 0 for never.
+
+  std::uint64_t write_buffer = 0;  ///< In bytes; 0 for none.
+  std::uint64_t map_cache = 0;     ///< Bytes of the page map held in RAM (DFTL); 0 for all of it.
+
+  Time t_firmware = 0;    ///< Processor time for each request, one request after another.
+  Time t_ecc_decode = 0;  ///< Added to each page read from flash.
+  Time t_ecc_encode = 0;  ///< Added before each page programmed.
+};
+
+/// Throws an InputError that names the keys and the mend if the FTL cannot run on this hardware.
+void validate(const hw::Config& hardware, const Config& config, const Policies& policies = {});
+
+/// The bytes that the host may address: a whole number of pages.
+std::uint64_t capacity(const hw::Config& hardware, const Config& config);
+
+}  // namespace nandscope::ftl

@@ -1,0 +1,36 @@
+// The tables of names behind `ftl.allocation`, `ftl.scheduler` and `ftl.gc`.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace nandscope::ftl {
+
+class Allocator;
+class Scheduler;
+class VictimPolicy;
+struct Setup;
+
+template <class Policy>
+struct PolicyRow {
+  std::string name;
+  std::string summary;
+  /// May throw an InputError to refuse a configuration. The setup outlives the policy.
+  std::function<std::unique_ptr<Policy>(const Setup& setup)> make;
+};
+
+template <class Policy>
+using PolicyTable = std::vector<PolicyRow<Policy>>;
+
+/// Starts with the built-in policies. To add your own, append a row and pass the value to the drive.
+struct Policies {
+  Policies();
+
+  PolicyTable<Allocator> allocation;
+  PolicyTable<Scheduler> scheduler;
+  PolicyTable<VictimPolicy> gc;
+};
+
+}  // namespace nandscope::ftl

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace nandscope::ftl {
+
+/// What the FTL has done since the start, or since Drive::reset_stats().
+struct Counters {
+  std::uint64_t host_page_writes = 0;  ///< Pages that host writes touched.
+  std::uint64_t page_programs = 0;     ///< For any reason, failed ones included.
+  std::uint64_t padding_pages = 0;     ///< Dummy pages that filled a one-pass word line.
+  std::uint64_t rmw_reads = 0;         ///< Reads of the old page under a partial write.
+  std::uint64_t trimmed_pages = 0;
+
+  std::uint64_t gc_blocks = 0;       ///< Victims reclaimed, for any reason.
+  std::uint64_t gc_idle_blocks = 0;  ///< Those of them chosen in idle time.
+  std::uint64_t wear_blocks = 0;     ///< Those of them chosen by static wear levelling.
+  std::uint64_t gc_page_moves = 0;
+  std::uint64_t copybacks = 0;         ///< The moves that stayed inside the die.
+  std::uint64_t redirected_pages = 0;  ///< Written to another plane because the one chosen was full.
+
+  std::uint64_t buffer_read_hits = 0;
+  std::uint64_t buffer_write_hits = 0;  ///< Pages written again before they had left the buffer.
+
+  std::uint64_t map_hits = 0;
+  std::uint64_t map_misses = 0;
+  std::uint64_t map_reads = 0;  ///< Pages of the map read from flash.
+  std::uint64_t map_programs = 0;
+
+  std::uint64_t program_failures = 0;
+  std::uint64_t erase_failures = 0;
+  std::uint64_t uncorrectable_reads = 0;  ///< Reads that used up their retries.
+
+  std::vector<std::uint64_t> die_writes;  ///< Host pages programmed, by hw::DieId.
+
+  /// Pages programmed per page that a host write touched; 0 if there was none.
+  double write_amplification() const {
+    return host_page_writes ? static_cast<double>(page_programs) / static_cast<double>(host_page_writes) : 0;
+  }
+};
+
+/// Erases per good block.
+struct Wear {
+  std::uint32_t min = 0;
+  std::uint32_t max = 0;
+  double mean = 0;
+  double deviation = 0;
+};
+
+/// The state of the flash now. The four kinds of page add up to the raw capacity.
+struct Census {
+  std::uint64_t valid_pages = 0;
+  std::uint64_t invalid_pages = 0;
+  std::uint64_t free_pages = 0;
+  std::uint64_t bad_pages = 0;
+  std::uint64_t factory_bad_blocks = 0;
+  std::uint64_t retired_blocks = 0;
+  Wear wear;
+};
+
+struct Stats : Counters, Census {
+  std::uint64_t prefilled_pages =
+      0;  ///< Placed in no simulated time, beforehand or on first touch. Never reset.
+};
+
+}  // namespace nandscope::ftl
