@@ -1,10 +1,16 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "ftl/request.h"
 
 namespace nandscope::tb {
+
+struct ByteRange {
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+};
 
 /// One request of a workload, before the host issues it.
 struct Access {
@@ -13,6 +19,9 @@ struct Access {
   std::uint64_t offset = 0;  ///< In bytes, within the drive.
   std::uint64_t bytes = 0;
   std::uint64_t line = 0;  ///< In the trace; 0 for a generated request.
+  /// The further ranges of a request that packing has scattered. No two ranges share a page. The host sends
+  /// all at once and counts one request, which ends with the last of them.
+  std::vector<ByteRange> more = {};
 };
 
 /// A stream of requests: a trace or the generator.
