@@ -1,0 +1,16 @@
+find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(nlohmann_json REQUIRED)
+find_package(tomlplusplus REQUIRED)
+include(Embed)
+
+nandscope_library(nandscope_io io)
+target_link_libraries(nandscope_io PUBLIC fmt::fmt absl::strings)
+
+nandscope_library(nandscope_config config)
+nandscope_embed(nandscope_config presets ../configs/*.toml ../configs/nand/*.toml ../configs/link/*.toml)
+target_link_libraries(nandscope_config PUBLIC nandscope_io nandscope_hw nlohmann_json::nlohmann_json
+                                              tomlplusplus::tomlplusplus)
+
+nandscope_library(nandscope_cli cli)
+target_compile_definitions(nandscope_cli PRIVATE NANDSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(nandscope_cli PUBLIC nandscope_config PRIVATE Boost::program_options)

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace nandscope::tb {
+
+using Arguments = std::vector<std::string>;
+
+/// One command's options and help. Each option is bound to a variable, which parse() fills.
+class CommandLine {
+ public:
+  /// `usage` follows the program's name; `examples` are whole lines.
+  CommandLine(std::string usage, std::string description, std::vector<std::string> examples);
+  ~CommandLine();
+
+  /// `name` is without its dashes. Options appear in the help in the order added.
+  void option(const char* name, const char* value_name, std::string& value, const char* help);
+  void option(const char* name, const char* value_name, std::vector<std::string>& values, const char* help);
+  void flag(const char* name, bool& value, const char* help);
+  /// The one argument that is not an option.
+  void operand(const char* value_name, std::string& value, bool required);
+
+  /// Returns false if it printed the help instead. Throws an InputError.
+  bool parse(const Arguments& arguments);
+
+ private:
+  struct Parser;
+  std::unique_ptr<Parser> parser_;
+};
+
+}  // namespace nandscope::tb

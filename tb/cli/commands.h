@@ -1,0 +1,15 @@
+// Each command is one file in this folder and one row in main.cpp. It returns the exit status, or throws an
+// InputError (status 2) or any other exception (status 1).
+#pragma once
+
+#include "tb/cli/command_line.h"
+
+namespace nandscope::tb {
+
+inline constexpr int exit_done = 0;
+inline constexpr int exit_failed = 1;  ///< A check failed, or the work could not be finished.
+inline constexpr int exit_bad_input = 2;
+
+int list_command(const Arguments& arguments);
+
+}  // namespace nandscope::tb

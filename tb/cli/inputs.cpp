@@ -1,0 +1,45 @@
+#include "tb/cli/inputs.h"
+
+#include <algorithm>
+
+#include "tb/config/presets.h"
+#include "tb/io/names.h"
+
+namespace nandscope::tb {
+
+void Inputs::add_config_options(CommandLine& line) {
+  line.option("config", "PRESET|FILE", configs, "A preset or TOML file; later ones override earlier ones");
+  line.option("set", "KEY=VALUE", settings, "One key, on top of every --config; see `nandscope list keys`");
+}
+
+void Inputs::add_trace_options(CommandLine& line) {
+  line.option("trace", "FILE", trace, "A block trace to replay in place of the generator");
+  line.option("format", "NAME", format, "Its format, if it is not recognised; see `nandscope list formats`");
+}
+
+void Inputs::apply_to(Config& config) const {
+  for (const std::string& name : configs) apply_file(config, name);
+  for (const std::string& setting : settings) apply_setting(config, setting);
+  if (!trace.empty()) config.workload.trace = trace;
+  if (!format.empty()) config.workload.format = format;
+}
+
+Config Inputs::load() const {
+  Config config;
+  apply_to(config);
+  validate(config);
+  return config;
+}
+
+std::vector<std::string> Inputs::files(const Config& config) const {
+  const std::vector<EmbeddedFile> built_in = presets();
+  std::vector<std::string> paths{config.workload.trace};
+  for (const std::string& name : configs) {
+    const auto names_it = [&](const EmbeddedFile& preset) { return same_name(preset.stem(), name); };
+    if (std::none_of(built_in.begin(), built_in.end(), names_it)) paths.push_back(name);
+  }
+  for (const StreamOptions& stream : streams_of(config)) paths.push_back(stream.workload.trace);
+  return paths;
+}
+
+}  // namespace nandscope::tb

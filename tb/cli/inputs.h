@@ -1,0 +1,28 @@
+#pragma once
+
+#include "tb/cli/command_line.h"
+#include "tb/config/config.h"
+
+namespace nandscope::tb {
+
+/// The options that say what to simulate, which several commands share.
+struct Inputs {
+  std::vector<std::string> configs;
+  std::vector<std::string> settings;
+  std::string trace;
+  std::string format;
+
+  /// --config and --set
+  void add_config_options(CommandLine& line);
+  /// --trace and --format, which set `workload.trace` and `workload.format`
+  void add_trace_options(CommandLine& line);
+
+  /// Applies them all on top of `config`, without validating: more keys may follow.
+  void apply_to(Config& config) const;
+  /// The same on top of the defaults, validated.
+  Config load() const;
+  /// The files that no output may replace.
+  std::vector<std::string> files(const Config& config) const;
+};
+
+}  // namespace nandscope::tb

@@ -1,0 +1,71 @@
+#include "hw/wiring.h"
+#include "tb/cli/commands.h"
+#include "tb/config/config.h"
+#include "tb/config/presets.h"
+#include "tb/config/reference.h"
+#include "tb/io/names.h"
+#include "tb/io/output_file.h"
+#include "tb/io/text_table.h"
+#include "tb/trace/trace.h"
+
+namespace nandscope::tb {
+namespace {
+
+template <class Table>
+std::string titled(const std::string& title, const Table& table) {
+  TextRows rows;
+  for (const auto& row : table) rows.push_back({std::string(row.name), std::string(row.summary)});
+  return title + '\n' + text_table(rows);
+}
+
+std::string list_presets() {
+  TextRows rows;
+  for (const EmbeddedFile& file : presets())
+    rows.push_back({std::string(file.stem()), std::string(file.title())});
+  return "Presets, for --config\n" + text_table(rows);
+}
+
+std::string list_policies() {
+  const ftl::Policies policies;
+  return titled("controller.scheme", hw::schemes()) + titled("\nftl.allocation", policies.allocation) +
+         titled("\nftl.scheduler", policies.scheduler) + titled("\nftl.gc", policies.gc);
+}
+
+std::string list_formats() { return titled("Trace formats, for --format", trace_formats()); }
+
+struct Topic {
+  const char* name;
+  std::string (*text)();
+};
+
+constexpr Topic topics[] = {
+    {"presets", list_presets},
+    {"policies", list_policies},
+    {"formats", list_formats},
+    {"keys", keys_as_text},
+};
+
+}  // namespace
+
+int list_command(const Arguments& arguments) {
+  CommandLine line("list [presets|policies|formats|keys]",
+                   "Shows the names that nandscope knows; all of them by default.",
+                   {"nandscope list presets", "nandscope list keys | grep ^ftl"});
+  std::string topic;
+  bool markdown = false;
+  line.operand("TOPIC", topic, false);
+  line.flag("markdown", markdown, "Print the keys as a reference page");
+  if (!line.parse(arguments)) return exit_done;
+
+  if (markdown) {
+    choose_name("topic for --markdown", topic, {"keys"});
+    print(keys_as_markdown());
+  } else if (topic.empty()) {
+    for (const Topic& each : topics) print((&each == topics ? "" : "\n") + each.text());
+  } else {
+    print(topics[choose_name("topic", topic, names_of(topics))].text());
+  }
+  return exit_done;
+}
+
+}  // namespace nandscope::tb

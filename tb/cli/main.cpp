@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+#include <systemc>
+
+#include <csignal>
+#include <cstdlib>
+
+#include "hw/base/error.h"
+#include "tb/cli/commands.h"
+#include "tb/io/names.h"
+#include "tb/io/output_file.h"
+#include "tb/io/text_table.h"
+
+namespace nandscope::tb {
+namespace {
+
+struct Command {
+  const char* name;
+  int (*run)(const Arguments&);
+  const char* summary;
+};
+
+constexpr Command commands[] = {
+    {"list", list_command, "Show the presets, policies, trace formats or keys"},
+};
+
+std::string help() {
+  TextRows rows;
+  for (const Command& command : commands) rows.push_back({command.name, command.summary});
+  return fmt::format(
+      "Usage: nandscope COMMAND [OPTION]...\n\n"
+      "A signal-level SystemC/TLM-2.0 model of a NAND flash drive.\n\n"
+      "Commands:\n{}\n"
+      "Examples:\n"
+      "  nandscope run --set controller.scheme=wocs\n"
+      "  nandscope run --trace disk.csv --json result.json\n"
+      "  nandscope run --help\n"
+      "  nandscope --version\n\n"
+      "Exit status: 0 done, 1 a check failed or the run could not finish, 2 bad input.\n",
+      text_table(rows));
+}
+
+int dispatch(Arguments arguments) {
+  if (arguments.empty()) throw InputError("no command given\n\n" + help());
+  const std::string first = arguments[0];
+  arguments.erase(arguments.begin());
+  if (first == "help" && !arguments.empty()) return dispatch({arguments[0], "--help"});
+  if (first == "help" || first == "--help" || first == "-h") {
+    print(help());
+  } else if (first == "--version") {
+    print(fmt::format("nandscope {} (SystemC {})\n", NANDSCOPE_VERSION, sc_core::sc_release()));
+  } else {
+    return commands[choose_name("command", first, names_of(commands))].run(arguments);
+  }
+  return exit_done;
+}
+
+int complain(const char* message, int status) {
+  std::fprintf(stderr, "nandscope: %s\n", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace nandscope::tb
+
+int sc_main(int argc, char** argv) {
+  using namespace nandscope;
+  try {
+    return tb::dispatch({argv + 1, argv + argc});
+  } catch (const InputError& error) {
+    return tb::complain(error.what(), tb::exit_bad_input);
+  } catch (const std::bad_alloc&) {
+    return tb::complain("out of memory", tb::exit_failed);
+  } catch (const std::exception& error) {
+    return tb::complain(error.what(), tb::exit_failed);
+  }
+}
+
+int main(int argc, char** argv) {
+  setenv("SC_COPYRIGHT_MESSAGE", "DISABLE", 1);
+  // A closed pipe or a limit on file size becomes a failed write, which is reported and cleaned up.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  return sc_core::sc_elab_and_sim(argc, argv);
+}

@@ -1,0 +1,138 @@
+#include "tb/config/config.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hw/base/error.h"
+#include "tb/config/key_table.h"
+#include "tb/io/names.h"
+#include "tb/io/quantity.h"
+
+namespace nandscope::tb {
+namespace {
+
+constexpr std::string_view stream_prefix = "stream.";
+
+std::string stripped(std::string_view text) {
+  return std::string(absl::StripAsciiWhitespace(std::string(text)));
+}
+
+void set(const Key& key, std::string_view value) {
+  try {
+    key.set(value);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", key.name, error.what()));
+  }
+}
+
+KeyTable stream_keys(const std::string& name, WorkloadOptions& workload) {
+  const auto allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
+  if (name.empty() || !std::all_of(name.begin(), name.end(), allowed)) {
+    throw InputError(fmt::format("stream '{}': a name may hold only letters, digits, - and _", name));
+  }
+  return {std::string(stream_prefix) + name, workload};
+}
+
+void set_stream_key(Config& config, std::string_view key, std::string_view value) {
+  const std::size_t dot = key.find('.', stream_prefix.size());
+  if (dot == std::string_view::npos) {
+    throw InputError(fmt::format("'{}' lacks a part: expected stream.NAME.KEY, as in stream.log.reads", key));
+  }
+  const std::string name(key.substr(stream_prefix.size(), dot - stream_prefix.size()));
+  WorkloadOptions trial;
+  const KeyTable table = stream_keys(name, trial);
+  const Key& found = table.find(key);
+  set(found, value);
+  config.streams[name][found.name] = value;
+}
+
+void validate_stream(const StreamOptions& stream, std::uint64_t capacity) {
+  const WorkloadOptions& workload = stream.workload;
+  const std::string section = stream.name.empty() ? "workload" : std::string(stream_prefix) + stream.name;
+  if (workload.start >= capacity || workload.span > capacity - workload.start) {
+    throw InputError(
+        fmt::format("{0}.start = {1} and {0}.span = {2} reach past the drive, which holds {3} ({4})", section,
+                    format_size(workload.start), format_size(workload.span), format_size(capacity),
+                    readable_size(static_cast<double>(capacity))));
+  }
+  if (!workload.trace.empty()) return;
+  if (!workload.format.empty()) {
+    throw InputError(
+        fmt::format("the format '{}' is given without a trace: add --trace FILE", workload.format));
+  }
+  const std::uint64_t span = workload.span ? workload.span : capacity - workload.start;
+  if (workload.size > span) {
+    throw InputError(fmt::format("{}.size = {} does not fit in the span of {}", section,
+                                 format_size(workload.size), format_size(span)));
+  }
+  if (workload.trims + workload.flushes > 1) {
+    throw InputError(fmt::format("{0}.trims and {0}.flushes add up to more than 1", section));
+  }
+  if (workload.rate > 0 && static_cast<double>(workload.requests) / workload.rate > 50.0 * day / second) {
+    throw InputError(
+        fmt::format("{0}.requests at {0}.rate would take over 50 days: raise the rate", section));
+  }
+}
+
+}  // namespace
+
+Config load_config(const std::vector<std::string>& presets_or_files,
+                   const std::vector<std::string>& settings) {
+  Config config;
+  for (const std::string& name : presets_or_files) apply_file(config, name);
+  for (const std::string& setting : settings) apply_setting(config, setting);
+  validate(config);
+  return config;
+}
+
+void apply_setting(Config& config, std::string_view key_equals_value) {
+  const std::size_t equals = key_equals_value.find('=');
+  if (equals == std::string_view::npos) {
+    throw InputError(
+        fmt::format("'{}' has no '=': expected KEY=VALUE, as in bus.rate=800", key_equals_value));
+  }
+  std::string value = stripped(key_equals_value.substr(equals + 1));
+  if (value.size() >= 2 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'')) {
+    value = value.substr(1, value.size() - 2);
+  }
+  set_key(config, stripped(key_equals_value.substr(0, equals)), value);
+}
+
+void set_key(Config& config, std::string_view key, std::string_view value) {
+  if (same_name(key.substr(0, stream_prefix.size()), stream_prefix))
+    return set_stream_key(config, key, value);
+  set(KeyTable(config).find(key), value);
+}
+
+void validate(const Config& config) {
+  hw::validate(config.hardware);
+  ftl::validate(config.hardware, config.ftl, config.policies);
+  std::uint64_t requests = 0;
+  bool all_generated = true;
+  for (const StreamOptions& stream : streams_of(config)) {
+    validate_stream(stream, ftl::capacity(config.hardware, config.ftl));
+    requests += stream.workload.requests;
+    all_generated &= stream.workload.trace.empty();
+  }
+  if (all_generated && config.host.warmup >= requests) {
+    throw InputError(
+        fmt::format("host.warmup = {} leaves none of the {} requests to measure: raise workload.requests",
+                    config.host.warmup, requests));
+  }
+}
+
+std::vector<StreamOptions> streams_of(const Config& config) {
+  if (config.streams.empty()) return {{"", config.workload}};
+  std::vector<StreamOptions> streams;
+  for (const auto& [name, settings] : config.streams) {
+    WorkloadOptions workload = config.workload;
+    const KeyTable table = stream_keys(name, workload);
+    for (const auto& [key, value] : settings) set(table.find(key), value);
+    streams.push_back({name, workload});
+  }
+  return streams;
+}
+
+}  // namespace nandscope::tb

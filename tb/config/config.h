@@ -1,0 +1,62 @@
+// Everything that decides a simulation's results, and how users set it. All errors are InputErrors.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ftl/config.h"
+#include "tb/host/options.h"
+#include "tb/stats/options.h"
+#include "tb/trace/options.h"
+#include "tb/workload/options.h"
+
+namespace nandscope::tb {
+
+struct CheckOptions {
+  bool data = true;
+  bool protocol = true;
+};
+
+/// The defaults are the preset `ics`.
+struct Config {
+  hw::Config hardware;
+  ftl::Config ftl;
+  HostOptions host;
+  WorkloadOptions workload;
+  TraceOptions trace;
+  EnergyOptions energy;
+  CheckOptions checks;
+  /// By name, the keys in which each stream differs from `workload`. Read them through streams_of().
+  std::map<std::string, std::map<std::string, std::string>> streams;
+  /// What the `ftl.*` names may refer to. Add your own rows before setting those keys.
+  ftl::Policies policies;
+};
+
+/// Applies the presets or files in order, then each `KEY=VALUE`, and validates the result.
+Config load_config(const std::vector<std::string>& presets_or_files,
+                   const std::vector<std::string>& settings = {});
+
+// The steps of load_config().
+void apply_file(Config& config, const std::string& preset_or_file);
+void apply_setting(Config& config, std::string_view key_equals_value);
+void set_key(Config& config, std::string_view key, std::string_view value);
+/// Checks that the keys agree with each other. It opens no trace.
+void validate(const Config& config);
+
+struct StreamOptions {
+  std::string name;  ///< Empty for the one stream of a configuration that declares none.
+  WorkloadOptions workload;
+};
+
+/// In the order of their names; never empty.
+std::vector<StreamOptions> streams_of(const Config& config);
+
+/// Every key with its effective value. The TOML loads back to the same configuration.
+std::string to_toml(const Config& config);
+nlohmann::ordered_json to_json(const Config& config);
+
+}  // namespace nandscope::tb

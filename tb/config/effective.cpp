@@ -1,0 +1,51 @@
+// The effective configuration, as TOML and as JSON.
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "hw/base/error.h"
+#include "tb/config/config.h"
+#include "tb/config/key_table.h"
+
+namespace nandscope::tb {
+namespace {
+
+void for_each_key(Config config, const std::function<void(const Key&)>& visit) {
+  const auto visit_all = [&](const KeyTable& table) {
+    for (const Key& key : table.keys()) visit(key);
+  };
+  visit_all(KeyTable(config));
+  for (StreamOptions& stream : streams_of(config)) {
+    if (!stream.name.empty()) visit_all(KeyTable("stream." + stream.name, stream.workload));
+  }
+}
+
+}  // namespace
+
+std::string to_toml(const Config& config) {
+  std::string text, section;
+  for_each_key(config, [&](const Key& key) {
+    const std::size_t dot = key.name.rfind('.');
+    if (key.name.substr(0, dot) != section) {
+      section = key.name.substr(0, dot);
+      text += fmt::format("{}[{}]\n", text.empty() ? "" : "\n", section);
+    }
+    text += fmt::format("{} = {}\n", key.name.substr(dot + 1), key.literal());
+  });
+  return text;
+}
+
+nlohmann::ordered_json to_json(const Config& config) {
+  nlohmann::ordered_json json;
+  for_each_key(config, [&](const Key& key) {
+    nlohmann::ordered_json* node = &json;
+    for (std::size_t begin = 0, dot = 0; dot != std::string::npos; begin = dot + 1) {
+      dot = key.name.find('.', begin);
+      node = &(*node)[key.name.substr(begin, dot - begin)];
+    }
+    *node = nlohmann::ordered_json::parse(key.literal(), nullptr, false);
+    if (node->is_discarded()) throw InputError(fmt::format("{}: the text is not in UTF-8", key.name));
+  });
+  return json;
+}
+
+}  // namespace nandscope::tb

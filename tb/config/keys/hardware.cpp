@@ -1,0 +1,143 @@
+#include "hw/wiring.h"
+#include "tb/config/config.h"
+#include "tb/config/key_table.h"
+#include "tb/io/names.h"
+
+namespace nandscope::tb {
+namespace {
+
+void add_geometry(KeyTable& table, hw::Geometry& drive) {
+  table.section("drive");
+  table.count("channels", drive.channels, {1, 65535}, "Buses, each with its own controller");
+  table.count("ways", drive.ways, {1, 65535}, "Packages per channel; the dies of one share CE# and R/B#");
+  table.count("dies", drive.dies, {1, 65535}, "Dies per way");
+  table.count("planes", drive.planes, {1, 65535}, "Planes per die");
+  table.count("blocks", drive.blocks, {1}, "Blocks per plane");
+  table.count("pages", drive.pages, {1}, "Pages per block");
+  table.size("page_size", drive.page_size, {1, 16 * MiB}, "Data bytes per page");
+}
+
+void add_nand(KeyTable& table, hw::NandConfig& nand) {
+  table.section("nand");
+  table.count("bits_per_cell", nand.bits_per_cell, {1, 5}, "A page's type is its number modulo this");
+  table.times("t_read", nand.t_read, some_delay, "tR: one time, or one per page type");
+  table.time("t_read_4k", nand.t_read_4k, any_delay,
+             "tR for a read of at most 4 KiB; 0 if the part has no such mode");
+  table.times("t_prog", nand.t_prog, some_delay, "tPROG per page, as t_read; per word line with one_pass");
+  table.time("t_erase", nand.t_erase, some_delay, "tBERS");
+  table.flag("one_pass", nand.one_pass, "The pages of a word line are programmed together");
+  table.flag("program_clear", nand.program_clear,
+             "80h clears only its own die's register; matters under onfi timing");
+  table.time("t_cache_busy", nand.t_cache_busy, any_delay, "tRCBSY and tPCBSY");
+  table.time("t_suspend_program", nand.t_suspend_program, any_delay,
+             "From a suspend command until a program stops");
+  table.time("t_suspend_erase", nand.t_suspend_erase, any_delay,
+             "From a suspend command until an erase stops");
+  table.time("t_resume", nand.t_resume, any_delay, "Array time that each resume adds");
+  table.number("t_read_variation", nand.t_read_variation, {0, 0.99},
+               "tR is uniform within this share either side of nominal");
+  table.number("t_prog_variation", nand.t_prog_variation, {0, 0.99}, "The same for tPROG");
+  table.number("read_retry_rate", nand.read_retry_rate, any_share,
+               "The chance that a sensed page must be read again");
+  table.number("bad_blocks", nand.bad_blocks, any_share,
+               "The share of each plane's blocks that are bad from the factory");
+  table.number("program_fail_rate", nand.program_fail_rate, any_share,
+               "The chance that a program ends with FAIL");
+  table.number("erase_fail_rate", nand.erase_fail_rate, any_share, "The chance that an erase ends with FAIL");
+  table.count("seed", nand.seed, {}, "For variation, retries, bad blocks and failures");
+
+  hw::IsppConfig& ispp = nand.ispp;
+  table.section("nand.ispp");
+  table.flag("enabled", ispp.enabled,
+             "A page's program step decides its times, in place of t_prog, t_read and t_read_4k");
+  table.times("t_prog", ispp.t_prog.data(), ispp.t_prog.size(), some_delay,
+              "tPROG with a coarse, medium and fine step");
+  table.times("t_read", ispp.t_read.data(), ispp.t_read.size(), some_delay,
+              "tR of a page written with each step");
+  table.counts("sensing_levels", ispp.sensing_levels.data(), ispp.sensing_levels.size(), {1, 255},
+               "LDPC reference voltages needed to read a page written with each step");
+}
+
+void add_bus(KeyTable& table, hw::BusConfig& bus) {
+  table.section("bus");
+  table.count("rate", bus.rate, {1, 100000}, "MT/s on 8 bits, which is MB/s");
+  table.choice("timing", bus.timing, {"paper", "onfi"}, "The lumped times below, or every cycle from bus.ac");
+  table.choice("interface", bus.interface, {"nv-ddr", "sdr"},
+               "Data strobed by DQS on both edges, or by WE# and RE#");
+  table.count("address_cycles", bus.address_cycles, {5, 6}, "Two for the column and the rest for the row");
+  table.time("t_command", bus.t_command, some_delay, "One command set under paper timing");
+  table.time("t_rs", bus.t_rs, some_delay, "Read Status (70h) under paper timing");
+  table.time("t_rse", bus.t_rse, some_delay, "Read Status Enhanced (78h) under paper timing");
+  table.time("t_resume", bus.t_resume, some_delay, "Resuming a burst after a sneak under paper timing");
+
+  hw::AcTiming& ac = bus.ac;
+  table.section("bus.ac");
+  table.time("t_wc", ac.t_wc, some_delay, "One command or address cycle");
+  table.time("t_wp", ac.t_wp, some_delay, "WE# low");
+  table.time("t_wh", ac.t_wh, some_delay, "WE# high");
+  table.time("t_cs", ac.t_cs, any_delay, "CE# set-up");
+  table.time("t_ch", ac.t_ch, any_delay, "CE# hold");
+  table.time("t_ceh", ac.t_ceh, any_delay, "CE# high");
+  table.time("t_cals", ac.t_cals, any_delay, "CLE and ALE set-up");
+  table.time("t_calh", ac.t_calh, any_delay, "CLE and ALE hold");
+  table.time("t_wb", ac.t_wb, any_delay, "From the last cycle until busy");
+  table.time("t_whr", ac.t_whr, any_delay, "From a command until status goes out");
+  table.time("t_rhw", ac.t_rhw, any_delay, "From data out until the next command");
+  table.time("t_adl", ac.t_adl, any_delay, "From the address until data goes in");
+  table.time("t_ccs", ac.t_ccs, any_delay, "From a column change until data");
+  table.time("t_dbsy", ac.t_dbsy, any_delay, "Busy between the planes of a multi-plane command");
+  table.time("t_dqsre", ac.t_dqsre, any_delay, "From RE# until DQS");
+  table.time("t_rpre", ac.t_rpre, any_delay, "Read preamble");
+  table.time("t_rpsth", ac.t_rpsth, any_delay, "Read postamble hold");
+  table.time("t_wpre", ac.t_wpre, any_delay, "Write preamble");
+  table.time("t_wpst", ac.t_wpst, any_delay, "Write postamble");
+  table.time("t_wpsth", ac.t_wpsth, any_delay, "Write postamble hold");
+  table.time("t_rb_rise", ac.t_rb_rise, any_delay,
+             "Rise of R/B# or an interrupt line: about 2RC of its pull-up");
+
+  hw::ScaTiming& sca = bus.sca;
+  table.section("bus.sca");
+  table.time("t_packet", sca.t_packet, some_delay,
+             "One command or address packet on the separate command bus");
+  table.time("t_rse", sca.t_rse, some_delay, "Read Status Enhanced on that bus");
+  table.time("t_read_overhead", sca.t_read_overhead, any_delay,
+             "What opening and closing a read burst costs on DQ");
+  table.time("t_write_overhead", sca.t_write_overhead, any_delay, "The same for a write burst");
+}
+
+void add_controller(KeyTable& table, hw::ControllerConfig& controller) {
+  table.section("controller");
+  table.one_of("scheme", controller.scheme, names_of(hw::schemes()),
+               "How the controller learns that a die is ready");
+  table.choice("irq", controller.irq, {"way", "channel"}, "The dies that share an interrupt line under ics");
+  table.time("irq_latency", controller.irq_latency, any_delay,
+             "Interrupt entry; the bus keeps working meanwhile");
+  table.flag("rb", controller.rb, "Whether a polling controller has R/B# pins");
+  table.time("poll_interval", controller.poll_interval, any_delay,
+             "Between the sweeps of pcs inside a burst; 0 for one at its half");
+  table.choice("sneak", controller.sneak, {"always", "never", "adaptive"},
+               "When a burst is left for status reads and commands");
+  table.flag("sneak_programs", controller.sneak_programs, "A sneak may carry a whole program");
+  table.flag("multiplane", controller.multiplane, "Join commands for different planes of a die");
+  table.flag("cache_read", controller.cache_read, "Sense the next page while the last goes out");
+  table.flag("cache_program", controller.cache_program, "Load the next page while the last is programmed");
+  table.flag("suspend_program", controller.suspend_program, "Suspend a program for a host read");
+  table.flag("suspend_erase", controller.suspend_erase, "Suspend an erase for a host read");
+  table.count("max_suspends", controller.max_suspends, {},
+              "Per program or erase, so that reads cannot starve it");
+  table.count("max_read_retries", controller.max_read_retries, {0, 255},
+              "Before a page counts as uncorrectable");
+  table.flag("fold_polls", controller.fold_polls,
+             "False steps through every poll: the same results, more slowly");
+}
+
+}  // namespace
+
+void add_hardware_keys(KeyTable& table, Config& config) {
+  add_geometry(table, config.hardware.geometry);
+  add_nand(table, config.hardware.nand);
+  add_bus(table, config.hardware.bus);
+  add_controller(table, config.hardware.controller);
+}
+
+}  // namespace nandscope::tb

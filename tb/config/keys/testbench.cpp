@@ -1,0 +1,97 @@
+#include "tb/config/config.h"
+#include "tb/config/key_table.h"
+
+namespace nandscope::tb {
+namespace {
+
+constexpr std::uint32_t deepest_queue = 1 << 20;
+
+void add_host(KeyTable& table, HostOptions& host) {
+  table.section("host");
+  table.count("queue_depth", host.queue_depth, {1, deepest_queue},
+              "Requests in the drive at once, over all streams");
+  table.choice("replay", host.replay, {"timed", "closed"},
+               "Keep arrival times, or ignore them and keep the queue full");
+  table.count("warmup", host.warmup, {}, "The first requests to complete, which the statistics leave out");
+  table.choice("arbitration", host.arbitration, {"round-robin", "weighted"},
+               "How streams share the drive's queue");
+
+  table.section("host.link");
+  table.bandwidth("bandwidth", host.link.bandwidth, "Of payload; 0 for no limit");
+  table.time("latency", host.link.latency, any_delay, "Paid once by the command and once by its completion");
+  table.flag("full_duplex", host.link.full_duplex, "Read and write data each have the whole bandwidth");
+}
+
+void add_trace(KeyTable& table, TraceOptions& trace) {
+  table.section("trace");
+  table.choice("fit", trace.fit, {"auto", "pack"},
+               "With auto, one device keeps its addresses and several are packed");
+  table.text("device", trace.device, "Replay only this device, named as in the trace");
+  table.count("first", trace.first, {}, "Replay only this many requests of the file; 0 for all");
+  table.count("repeat", trace.repeat, {1}, "Passes over the file");
+  table.number("speedup", trace.speedup, {1e-6, 1e9}, "Divides the times between arrivals");
+  table.time("max_idle", trace.max_idle, {}, "Longer gaps shrink to this, after the speed-up; 0 keeps them");
+  table.text("columns", trace.columns,
+             "A format of your own: the role of each column, as in time,-,op,offset,size");
+  table.text("read_ops", trace.read_ops, "The values of the op column that mean a read, as in r,rs");
+  table.text("write_ops", trace.write_ops, "Those that mean a write");
+  table.time("time_unit", trace.time_unit, {0, day},
+             "Overrides the format's own, as in us or 100ns; 0 keeps it");
+  table.allow_bare_unit();
+  table.size("address_unit", trace.address_unit, {0, GiB},
+             "The same for addresses, and for sizes that share their unit");
+  table.allow_bare_unit();
+  table.size("size_unit", trace.size_unit, {0, GiB}, "The same for sizes alone");
+  table.allow_bare_unit();
+}
+
+void add_energy(KeyTable& table, EnergyOptions& energy) {
+  constexpr Range<double> current{0, 10000};
+  table.section("energy");
+  table.number("voltage", energy.voltage, {0, 100}, "A die's supply, in volts");
+  table.number("read_ma", energy.read_ma, current, "A die's current in mA during tR");
+  table.number("program_ma", energy.program_ma, current, "During tPROG");
+  table.number("erase_ma", energy.erase_ma, current, "During tBERS");
+  table.number("transfer_ma", energy.transfer_ma, current,
+               "While it uses the bus, for data, commands or status");
+  table.number("standby_ma", energy.standby_ma, current, "At all times");
+}
+
+}  // namespace
+
+void add_workload_keys(KeyTable& table, WorkloadOptions& workload) {
+  table.choice("pattern", workload.pattern, {"random", "sequential", "zipf"}, "The generator's addresses");
+  table.size("size", workload.size, {1, GiB}, "Of each request; addresses are multiples of it from start");
+  table.number("reads", workload.reads, any_share, "The share of reads among reads and writes");
+  table.number("trims", workload.trims, any_share, "The share of all requests that are trims");
+  table.number("flushes", workload.flushes, any_share, "The share of all requests that are flushes");
+  table.count("requests", workload.requests, {1}, "How many to generate");
+  table.size("start", workload.start, {}, "The first address used");
+  table.size("span", workload.span, {}, "The bytes used from there; 0 for the rest of the drive");
+  table.number("skew", workload.skew, {0, 10},
+               "Under zipf, the k-th most popular address has weight 1 / k^skew");
+  table.number("rate", workload.rate, {0, 1e12}, "Arrivals a second in an open loop; 0 for a closed loop");
+  table.choice("arrivals", workload.arrivals, {"poisson", "even"}, "The gaps of an open loop");
+  table.count("seed", workload.seed, {}, "For the generator");
+  table.text("trace", workload.trace, "A file to replay in place of the generator; --trace sets it");
+  table.text("format", workload.format,
+             "That file's format, recognised from its content if empty; --format sets it");
+  table.count("queue_depth", workload.queue_depth, {0, deepest_queue},
+              "A stream's own limit; 0 for host.queue_depth");
+  table.count("weight", workload.weight, {1, 65535},
+              "A stream's turns in each round of weighted arbitration");
+}
+
+void add_testbench_keys(KeyTable& table, Config& config) {
+  add_host(table, config.host);
+  table.section("workload");
+  add_workload_keys(table, config.workload);
+  add_trace(table, config.trace);
+  add_energy(table, config.energy);
+
+  table.section("checks");
+  table.flag("data", config.checks.data, "Check every read against the last write");
+  table.flag("protocol", config.checks.protocol, "Check every bus phase against ONFI's rules");
+}
+
+}  // namespace nandscope::tb

@@ -1,0 +1,95 @@
+#include "tb/config/toml_file.h"
+
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+
+#include "hw/base/error.h"
+#include "tb/config/presets.h"
+#include "tb/io/names.h"
+
+namespace nandscope::tb {
+namespace {
+
+toml::table parse(std::string_view text, const std::string& path) {
+  try {
+    return toml::parse(text, path);
+  } catch (const toml::parse_error& error) {
+    throw InputError(fmt::format(
+        "{}: {}\nExpected TOML in UTF-8, with quotes around names and units, as in: nand.t_erase = \"3.5ms\"",
+        place_of(error.source()), error.description()));
+  }
+}
+
+// Read here, not by toml::parse_file(), which seeks and so cannot take a pipe.
+std::string read(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text(MiB, '\0');
+  file.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (file) throw InputError(fmt::format("{} holds over 1 MiB: expected a TOML file of settings", path));
+  if (!file.eof()) throw InputError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+  text.resize(file.gcount());
+  return text;
+}
+
+void apply_under(Config& config, const toml::table& table, const std::string& prefix) {
+  for (const auto& [name, node] : table) {
+    const std::string key = prefix + std::string(name.str());
+    if (const toml::table* inner = node.as_table()) {
+      // A stream exists even if it differs from the workload in nothing.
+      if (same_name(prefix, "stream.")) config.streams[std::string(name.str())];
+      apply_under(config, *inner, key + '.');
+      continue;
+    }
+    try {
+      set_key(config, key, text_of(node));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", place_of(name.source()), error.what()));
+    }
+  }
+}
+
+}  // namespace
+
+toml::table load_toml(const std::string& name_or_path, const std::vector<EmbeddedFile>& built_in,
+                      std::string_view kind) {
+  std::vector<std::string> names;
+  for (const EmbeddedFile& file : built_in) {
+    if (same_name(file.stem(), name_or_path)) return parse(file.text, std::string(file.name));
+    names.emplace_back(file.stem());
+  }
+  std::error_code ignored;
+  if (name_or_path.find_first_of("./") == std::string::npos &&
+      !std::filesystem::exists(name_or_path, ignored)) {
+    choose_name(fmt::format("{} or file", kind), name_or_path, names);
+  }
+  return parse(read(name_or_path), name_or_path);
+}
+
+void apply_table(Config& config, const toml::table& table) { apply_under(config, table, ""); }
+
+void apply_file(Config& config, const std::string& preset_or_file) {
+  apply_table(config, load_toml(preset_or_file, presets(), "preset"));
+}
+
+std::string text_of(const toml::node& value) {
+  if (const auto* text = value.as_string()) return text->get();
+  if (const auto* count = value.as_integer()) return fmt::to_string(count->get());
+  if (const auto* number = value.as_floating_point()) return fmt::to_string(number->get());
+  if (const auto* flag = value.as_boolean()) return fmt::to_string(flag->get());
+  const toml::array* list = value.as_array();
+  if (!list)
+    throw InputError("expected text, a number, true, false or a list; a [section] takes single brackets");
+  std::vector<std::string> items;
+  for (const toml::node& item : *list) items.push_back(text_of(item));
+  return fmt::to_string(fmt::join(items, ","));
+}
+
+std::string place_of(const toml::source_region& region) {
+  return fmt::format("{}:{}", region.path ? *region.path : "line", region.begin.line);
+}
+
+}  // namespace nandscope::tb

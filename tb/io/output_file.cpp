@@ -1,0 +1,79 @@
+#include "tb/io/output_file.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "hw/base/error.h"
+
+namespace nandscope::tb {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path resolved(const std::string& path) {
+  std::error_code ignored;  // Opening the file reports what is wrong with its path.
+  fs::path result = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+  return result.empty() ? fs::path(path) : result;
+}
+
+bool means_stdout(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path, const std::vector<std::string>& in_use) : path_(std::move(path)) {
+  if (means_stdout(path_)) {
+    file_ = stdout;
+    return;
+  }
+  std::error_code ignored;
+  const fs::file_status old = fs::status(path_, ignored);
+  if (fs::exists(old) && !fs::is_regular_file(old)) {
+    file_ = std::fopen(path_.c_str(), "wb");
+  } else if (!path_.empty()) {
+    target_ = resolved(path_);
+    for (const std::string& other : in_use) {
+      if (!other.empty() && resolved(other) == target_) {
+        throw InputError(
+            fmt::format("{} is already an input or output of this command: choose another name", path_));
+      }
+    }
+    draft_ = fmt::format("{}.{}.part", target_, getpid());
+    if (!fs::exists(old) || access(target_.c_str(), W_OK) == 0) file_ = std::fopen(draft_.c_str(), "wb");
+    if (file_ && fs::exists(old)) fs::permissions(draft_, old.permissions(), ignored);
+  }
+  if (!file_) throw InputError(failure());
+}
+
+OutputFile::~OutputFile() {
+  if (file_ && !is_stdout()) std::fclose(file_);
+  if (!draft_.empty()) std::remove(draft_.c_str());
+}
+
+void OutputFile::write(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), file_) != text.size()) throw RunError(failure());
+}
+
+void OutputFile::commit() {
+  if ((is_stdout() ? std::fflush(file_) : std::fclose(std::exchange(file_, nullptr))) != 0)
+    throw RunError(failure());
+  if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) throw RunError(failure());
+  draft_.clear();
+}
+
+std::string OutputFile::failure() const {
+  return fmt::format("cannot write {}: {}", means_stdout(path_) ? "to standard output" : path_,
+                     std::strerror(errno));
+}
+
+void print(std::string_view text) {
+  OutputFile out("-");
+  out.write(text);
+  out.commit();
+}
+
+}  // namespace nandscope::tb
