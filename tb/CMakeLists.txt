@@ -11,6 +11,9 @@ nandscope_embed(nandscope_config presets ../configs/*.toml ../configs/nand/*.tom
 target_link_libraries(nandscope_config PUBLIC nandscope_io nandscope_hw nlohmann_json::nlohmann_json
                                               tomlplusplus::tomlplusplus)
 
+nandscope_library(nandscope_run workload host stats run)
+target_compile_definitions(nandscope_run PUBLIC NANDSCOPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(nandscope_run PUBLIC nandscope_config)
+
 nandscope_library(nandscope_cli cli)
-target_compile_definitions(nandscope_cli PRIVATE NANDSCOPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(nandscope_cli PUBLIC nandscope_config PRIVATE Boost::program_options)
+target_link_libraries(nandscope_cli PUBLIC nandscope_run PRIVATE Boost::program_options)

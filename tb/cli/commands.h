@@ -10,6 +10,7 @@ inline constexpr int exit_done = 0;
 inline constexpr int exit_failed = 1;  ///< A check failed, or the work could not be finished.
 inline constexpr int exit_bad_input = 2;
 
+int run_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
 
 }  // namespace nandscope::tb

@@ -20,6 +20,7 @@ struct Command {
 };
 
 constexpr Command commands[] = {
+    {"run", run_command, "Simulate a drive under a trace or a generated workload"},
     {"list", list_command, "Show the presets, policies, trace formats or keys"},
 };
 

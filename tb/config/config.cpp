@@ -29,8 +29,9 @@ void set(const Key& key, std::string_view value) {
 
 KeyTable stream_keys(const std::string& name, WorkloadOptions& workload) {
   const auto allowed = [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '-'; };
-  if (name.empty() || !std::all_of(name.begin(), name.end(), allowed)) {
-    throw InputError(fmt::format("stream '{}': a name may hold only letters, digits, - and _", name));
+  if (!absl::ascii_isalnum(name[0]) || !std::all_of(name.begin(), name.end(), allowed)) {
+    throw InputError(
+        fmt::format("stream '{}': a name is letters and digits, with - or _ between them", name));
   }
   return {std::string(stream_prefix) + name, workload};
 }

@@ -34,19 +34,21 @@ OutputFile::OutputFile(std::string path, const std::vector<std::string>& in_use)
   const fs::file_status old = fs::status(path_, ignored);
   if (fs::exists(old) && !fs::is_regular_file(old)) {
     file_ = std::fopen(path_.c_str(), "wb");
-  } else if (!path_.empty()) {
-    target_ = resolved(path_);
-    for (const std::string& other : in_use) {
-      if (!other.empty() && resolved(other) == target_) {
-        throw InputError(
-            fmt::format("{} is already an input or output of this command: choose another name", path_));
-      }
-    }
-    draft_ = fmt::format("{}.{}.part", target_, getpid());
-    if (!fs::exists(old) || access(target_.c_str(), W_OK) == 0) file_ = std::fopen(draft_.c_str(), "wb");
-    if (file_ && fs::exists(old)) fs::permissions(draft_, old.permissions(), ignored);
+    if (!file_) throw InputError(failure());
+    return;
   }
-  if (!file_) throw InputError(failure());
+  target_ = resolved(path_);
+  for (const std::string& other : in_use) {
+    if (!other.empty() && resolved(other) == target_) {
+      throw InputError(
+          fmt::format("{} is already an input or output of this command: choose another name", path_));
+    }
+  }
+  draft_ = fmt::format("{}.{}.part", target_, getpid());
+  if ((fs::exists(old) && access(target_.c_str(), W_OK) != 0) || !open_draft()) throw InputError(failure());
+  // That was a trial: a process that is killed before its first write leaves nothing behind.
+  std::fclose(std::exchange(file_, nullptr));
+  std::remove(draft_.c_str());
 }
 
 OutputFile::~OutputFile() {
@@ -54,13 +56,32 @@ OutputFile::~OutputFile() {
   if (!draft_.empty()) std::remove(draft_.c_str());
 }
 
+bool OutputFile::open_draft() {
+  file_ = std::fopen(draft_.c_str(), "wb");
+  if (!file_) return false;
+  std::error_code ignored;
+  const fs::file_status old = fs::status(target_, ignored);
+  if (fs::exists(old)) fs::permissions(draft_, old.permissions(), ignored);
+  return true;
+}
+
+std::FILE* OutputFile::stream() {
+  if (!file_ && !open_draft()) throw RunError(failure());
+  return file_;
+}
+
 void OutputFile::write(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), file_) != text.size()) throw RunError(failure());
+  if (std::fwrite(text.data(), 1, text.size(), stream()) != text.size()) throw RunError(failure());
+}
+
+void OutputFile::flush() {
+  // A write that failed inside the simulation reached its caller only as a report from the kernel.
+  if (std::fflush(stream()) != 0 || std::ferror(file_)) throw RunError(failure());
 }
 
 void OutputFile::commit() {
-  if ((is_stdout() ? std::fflush(file_) : std::fclose(std::exchange(file_, nullptr))) != 0)
-    throw RunError(failure());
+  flush();
+  if (!is_stdout() && std::fclose(std::exchange(file_, nullptr)) != 0) throw RunError(failure());
   if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) throw RunError(failure());
   draft_.clear();
 }

@@ -17,14 +17,17 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
-  /// Both throw a RunError on a full disk or a closed pipe. Writes are buffered.
+  /// These throw a RunError on a full disk or a closed pipe. Writes are buffered.
   void write(std::string_view text);
+  void flush();
   void commit();
 
   const std::string& path() const { return path_; }
   bool is_stdout() const { return file_ == stdout; }
 
  private:
+  bool open_draft();
+  std::FILE* stream();
   std::string failure() const;
 
   std::string path_;

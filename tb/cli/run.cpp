@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "hw/base/error.h"
+#include "tb/cli/commands.h"
+#include "tb/cli/inputs.h"
+#include "tb/io/interrupt.h"
+#include "tb/io/output_set.h"
+#include "tb/io/progress.h"
+#include "tb/io/quantity.h"
+#include "tb/run/request_log.h"
+#include "tb/run/results.h"
+#include "tb/run/simulation.h"
+
+namespace nandscope::tb {
+namespace {
+
+/// Runs with a progress bar, until the end or Ctrl-C.
+Json run_attended(Simulation& simulation) {
+  ProgressBar bar;
+  std::uint64_t done = 0;
+  simulation.on_complete([&](const Transaction& transaction) {
+    if (InterruptGuard::raised()) simulation.interrupt();
+    if (++done % 256 != 0 || !bar.due()) return;
+    bar.draw(simulation.host().progress(),
+             fmt::format("{} requests in {}", readable_count(done), readable_time(in_us(transaction.end))));
+  });
+  return simulation.run();
+}
+
+}  // namespace
+
+int run_command(const Arguments& arguments) {
+  CommandLine line("run [OPTION]...",
+                   "Simulates one drive under a trace or a generated workload, and prints a summary.",
+                   {"nandscope run --set controller.scheme=wocs --set workload.size=16KiB",
+                    "nandscope run --config tlc --config pcie4 --trace disk.csv --json result.json",
+                    "nandscope run --trace disk.csv --set host.replay=closed --requests requests.csv",
+                    "nandscope run --config qlc --print-config > my-drive.toml"});
+  Inputs inputs;
+  std::string json_path, requests_path;
+  bool print_config = false;
+  inputs.add_config_options(line);
+  inputs.add_trace_options(line);
+  line.option("json", "FILE|-", json_path,
+              "Write all results; - sends them to standard output in place of the summary");
+  line.option("requests", "FILE.csv", requests_path,
+              "Write a row for each request, with where its time went");
+  line.flag("print-config", print_config, "Print the effective configuration as TOML, and do not run");
+  if (!line.parse(arguments)) return exit_done;
+
+  const Config config = inputs.load();
+  if (print_config) {
+    print(to_toml(config));
+    return exit_done;
+  }
+  OutputSet outputs(inputs.files(config));
+  OutputFile* const json_file = outputs.open(json_path);
+  OutputFile* const requests_file = outputs.open(requests_path);
+
+  Simulation simulation(config);
+  const InterruptGuard guard;
+  std::optional<RequestLog> log;
+  if (requests_file) {
+    log.emplace(*requests_file, config);
+    simulation.on_complete([&log](const Transaction& transaction) { log->add(transaction); });
+  }
+  const Json result = run_attended(simulation);
+
+  if (json_file) json_file->write(json_text(result));
+  outputs.commit();
+  if (!outputs.uses_stdout()) print(summary(result));
+  for (const Json& error : result["errors"]) fmt::print(stderr, "nandscope: {}\n", error.get<std::string>());
+  return passed(result) ? exit_done : exit_failed;
+}
+
+}  // namespace nandscope::tb

@@ -1,0 +1,145 @@
+#include "tb/host/host.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "hw/base/error.h"
+
+namespace nandscope::tb {
+namespace {
+
+std::uint32_t advance(std::uint32_t& place, std::uint32_t size) {
+  return std::exchange(place, place + 1 == size ? 0 : place + 1);
+}
+
+}  // namespace
+
+Host::Host(const sc_core::sc_module_name& name, hw::Timeline& timeline, const HostOptions& options,
+           std::vector<Stream> streams, Scoreboard* scoreboard, OnComplete on_complete)
+    : sc_module(name),
+      timeline_(timeline),
+      depth_(options.queue_depth),
+      scoreboard_(scoreboard),
+      on_complete_(std::move(on_complete)),
+      sender_("socket", [this](ftl::Request& request, bool accepted) { on_response(request, accepted); }),
+      alarm_(timeline, hw::Stage::arrivals, [this] { admit(); }) {
+  if (options.link.bandwidth || options.link.latency) {
+    link_.emplace(
+        timeline, options.link, [this](Transaction& transaction) { send(transaction); },
+        [this](Transaction& transaction) { complete(transaction); });
+  }
+  for (Stream& stream : streams) {
+    if (options.arbitration == Arbitration::round_robin) stream.weight = 1;
+    read_ahead(queues_.emplace_back(std::move(stream)));
+  }
+  set_alarm(0);
+}
+
+double Host::progress() const {
+  double least = 1;
+  for (const Queue& queue : queues_) least = std::min(least, queue.source->progress());
+  return least;
+}
+
+void Host::rethrow_source_error() const {
+  if (source_error_) std::rethrow_exception(source_error_);
+}
+
+void Host::admit() {
+  const Time now = timeline_.now();
+  while (in_flight_ < depth_) {
+    Queue* queue = arbitrate(now);
+    if (!queue) break;
+    issue(*queue);
+  }
+  set_alarm(now);
+}
+
+Host::Queue* Host::arbitrate(Time now) {
+  if (Queue& queue = queues_[turn_]; grants_ < queue.weight && queue.due() <= now) {
+    ++grants_;
+    return &queue;
+  }
+  for (std::size_t tried = 0, next = turn_; tried < queues_.size(); ++tried) {
+    if (++next == queues_.size()) next = 0;
+    if (queues_[next].due() > now) continue;
+    turn_ = next;
+    grants_ = 1;
+    return &queues_[next];
+  }
+  return nullptr;
+}
+
+void Host::issue(Queue& queue) {
+  if (spare_.empty()) spare_.push_back(&pool_.emplace_back());
+  Transaction& transaction = *spare_.back();
+  spare_.pop_back();
+
+  const Access& access = queue.next;
+  transaction.op = access.op;
+  transaction.offset = queue.base + access.offset;
+  transaction.bytes = access.bytes;
+  transaction.line = access.line;
+  transaction.stream = static_cast<std::uint32_t>(&queue - queues_.data());
+  transaction.start = queue.timed ? access.time : queue.free_since[advance(queue.taken, queue.depth)];
+  transaction.link = 0;
+  transaction.times = {};
+  transaction.tags.clear();
+  ++queue.in_flight;
+  ++in_flight_;
+
+  read_ahead(queue);
+  link_ ? link_->to_drive(transaction) : send(transaction);
+}
+
+void Host::read_ahead(Queue& queue) {
+  try {
+    if (queue.source->next(queue.next)) {
+      if (!queue.timed) queue.next.time = 0;
+      if (scoreboard_) scoreboard_->prefetch(queue.base + queue.next.offset);
+      return;
+    }
+  } catch (...) {
+    if (!source_error_) source_error_ = std::current_exception();
+    if (sc_core::sc_is_running()) sc_core::sc_pause();
+  }
+  queue.next.time = never;
+}
+
+void Host::set_alarm(Time now) {
+  if (in_flight_ == depth_) return;
+  Time due = never;
+  for (const Queue& queue : queues_) due = std::min(due, queue.due());
+  alarm_.set_if_sooner(std::max(due, now));
+}
+
+void Host::send(Transaction& transaction) {
+  transaction.id = sent_++;
+  if (scoreboard_) scoreboard_->sent(transaction);
+  sender_.send(transaction);
+}
+
+void Host::on_response(ftl::Request& request, bool accepted) {
+  if (!accepted) {
+    throw RunError(fmt::format("the drive refused request {}: {} bytes at offset {}", request.id,
+                               request.bytes, request.offset));
+  }
+  auto& transaction = static_cast<Transaction&>(request);
+  link_ ? link_->to_host(transaction) : complete(transaction);
+}
+
+void Host::complete(Transaction& transaction) {
+  const Time now = transaction.end = timeline_.now();
+  if (scoreboard_ && transaction.op == ftl::RequestOp::read) scoreboard_->check(transaction);
+  on_complete_(transaction);
+
+  Queue& queue = queues_[transaction.stream];
+  if (!queue.timed) queue.free_since[advance(queue.freed, queue.depth)] = now;
+  --queue.in_flight;
+  --in_flight_;
+  spare_.push_back(&transaction);
+  set_alarm(now);
+}
+
+}  // namespace nandscope::tb

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <deque>
+#include <exception>
+#include <memory>
+#include <optional>
+
+#include "hw/kernel/sender.h"
+#include "tb/host/link.h"
+#include "tb/host/scoreboard.h"
+#include "tb/workload/source.h"
+
+namespace nandscope::tb {
+
+/// A workload and its queue.
+struct Stream {
+  std::unique_ptr<Source> source;
+  std::uint64_t base = 0;  ///< Added to the source's offsets.
+  bool timed = false;      ///< Otherwise a closed loop.
+  std::uint32_t depth = 1;
+  std::uint32_t weight = 1;
+};
+
+/// Issues the streams' requests as they arrive and as the queues allow. It reads only one request ahead in
+/// each stream, so a backlog takes no memory.
+class Host : public sc_core::sc_module {
+ public:
+  using OnComplete = std::function<void(const Transaction&)>;
+
+  /// `scoreboard` may be null.
+  Host(const sc_core::sc_module_name& name, hw::Timeline& timeline, const HostOptions& options,
+       std::vector<Stream> streams, Scoreboard* scoreboard, OnComplete on_complete);
+
+  hw::InitiatorSocket<ftl::Request>& socket() { return sender_.socket; }
+
+  std::uint64_t in_flight() const { return in_flight_; }
+  /// Payloads in flight. Any left after a finished run have leaked.
+  std::size_t outstanding() const { return sender_.outstanding(); }
+  /// The share issued of the stream that is furthest behind, or a negative number if that is unknown.
+  double progress() const;
+
+  /// The kernel would turn a source's exception into a report of its own, so the host pauses the simulation
+  /// instead and keeps the exception for this call.
+  void rethrow_source_error() const;
+
+ private:
+  struct Queue : Stream {
+    explicit Queue(Stream stream) : Stream(std::move(stream)), free_since(timed ? 0 : depth) {}
+
+    /// When its next request may go.
+    Time due() const { return in_flight < depth ? next.time : never; }
+
+    Access next;  // Its time is `never` once the source has ended.
+    std::uint32_t in_flight = 0;
+    // Of a closed loop: a ring of the times at which its free places came free.
+    std::vector<Time> free_since;
+    std::uint32_t taken = 0, freed = 0;
+  };
+
+  void admit();
+  Queue* arbitrate(Time now);
+  void issue(Queue& queue);
+  void read_ahead(Queue& queue);
+  void set_alarm(Time now);
+  void send(Transaction& transaction);
+  void on_response(ftl::Request& request, bool accepted);
+  void complete(Transaction& transaction);
+
+  hw::Timeline& timeline_;
+  std::uint32_t depth_;
+  Scoreboard* scoreboard_;
+  OnComplete on_complete_;
+  hw::Sender<ftl::Request> sender_;
+  std::optional<Link> link_;
+  hw::Alarm alarm_;
+
+  std::vector<Queue> queues_;
+  std::size_t turn_ = 0;
+  std::uint32_t grants_ = 0;  // To the queue whose turn it is.
+  std::uint32_t in_flight_ = 0;
+  std::uint64_t sent_ = 0;
+  std::deque<Transaction> pool_;
+  std::vector<Transaction*> spare_;
+  std::exception_ptr source_error_;
+};
+
+}  // namespace nandscope::tb

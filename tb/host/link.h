@@ -1,0 +1,46 @@
+#pragma once
+
+#include <queue>
+
+#include "hw/kernel/timeline.h"
+#include "tb/host/options.h"
+#include "tb/host/transaction.h"
+
+namespace nandscope::tb {
+
+/// The cable between host and drive. Each crossing costs the latency; data also takes its turn on a lane, a
+/// whole request at a time. Commands and completions take no bandwidth, so they may overtake data.
+class Link {
+ public:
+  using Deliver = std::function<void(Transaction&)>;
+
+  Link(hw::Timeline& timeline, const LinkOptions& options, Deliver at_drive, Deliver at_host);
+
+  void to_drive(Transaction& transaction) { cross(transaction, true); }
+  void to_host(Transaction& transaction) { cross(transaction, false); }
+
+ private:
+  struct Crossing {
+    Time end;
+    std::uint64_t number;
+    Transaction* transaction;
+    bool to_drive;
+
+    bool operator>(const Crossing& other) const {
+      return std::tie(end, number) > std::tie(other.end, other.number);
+    }
+  };
+
+  void cross(Transaction& transaction, bool to_drive);
+  void deliver();
+
+  hw::Timeline& timeline_;
+  LinkOptions options_;
+  Deliver at_drive_, at_host_;
+  hw::Alarm alarm_;
+  std::array<Time, 2> lane_free_{};
+  std::uint64_t crossings_ = 0;
+  std::priority_queue<Crossing, std::vector<Crossing>, std::greater<>> under_way_;
+};
+
+}  // namespace nandscope::tb

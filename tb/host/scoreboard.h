@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hw/base/zeroed_table.h"
+#include "tb/host/transaction.h"
+
+namespace nandscope::tb {
+
+/// Knows what every logical page must hold, and checks each read against it.
+class Scoreboard {
+ public:
+  Scoreboard(std::uint64_t capacity, std::uint32_t page_size);
+
+  /// Hides the cache miss of a request that is about to be sent.
+  void prefetch(std::uint64_t offset) const {
+    if (changed_) __builtin_prefetch(&changes_[0] + page_of(offset));
+  }
+  /// Call in the order in which the drive gets the requests.
+  void sent(Transaction& transaction);
+  void check(const Transaction& read);
+
+  std::uint64_t reads_verified() const { return reads_verified_; }
+  std::uint64_t mismatches() const { return mismatches_; }
+  /// A sentence on each of the first few.
+  const std::vector<std::string>& first_mismatches() const { return first_mismatches_; }
+
+ private:
+  std::uint64_t page_of(std::uint64_t offset) const {
+    return page_shift_ ? offset >> page_shift_ : offset / page_size_;
+  }
+  hw::Tag tag(ftl::Lpn page) const { return (changed_ ? changes_[page] : 0) ^ ftl::initial_tag(page); }
+  void store(ftl::Lpn page, hw::Tag tag);
+
+  std::uint32_t page_size_;
+  std::uint32_t page_shift_;  // 0 unless the page size is a power of two.
+  ZeroedTable<hw::Tag>
+      changes_;  // Each page's tag XOR its initial tag, so that untouched pages cost nothing.
+  bool changed_ = false;
+  std::uint64_t reads_verified_ = 0;
+  std::uint64_t mismatches_ = 0;
+  std::vector<std::string> first_mismatches_;
+};
+
+}  // namespace nandscope::tb

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "ftl/request.h"
+
+namespace nandscope::tb {
+
+inline constexpr std::array<std::string_view, 4> op_names{"read", "write", "trim", "flush"};
+
+/// The parts of a latency, in the order of Transaction::parts().
+inline constexpr std::array<std::string_view, 8> part_names{"queue",    "command",  "array",      "notice",
+                                                            "bus_wait", "transfer", "collection", "link"};
+
+/// A request with what the host knows of it.
+struct Transaction : ftl::Request {
+  std::uint32_t stream = 0;
+  std::uint64_t line = 0;  ///< In the trace; 0 for a generated request.
+  Time start = 0;          ///< Its arrival or, in a closed loop, when its place in the queue came free.
+  Time end = 0;
+  Time link = 0;               ///< Spent on the host link or waiting for it.
+  std::uint64_t expected = 0;  ///< The scoreboard's digest of what a read must return.
+
+  Time latency() const { return end - start; }
+
+  /// They add up to the latency.
+  std::array<Time, part_names.size()> parts() const {
+    const Time known = times.command + times.array + times.notice + times.bus_wait + times.transfer +
+                       times.collection + link;
+    return {latency() - known, times.command,  times.array,      times.notice,
+            times.bus_wait,    times.transfer, times.collection, link};
+  }
+};
+
+}  // namespace nandscope::tb

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "tb/config/config.h"
+#include "tb/host/transaction.h"
+#include "tb/io/output_file.h"
+
+namespace nandscope::tb {
+
+/// Writes one CSV row for each completed request.
+class RequestLog {
+ public:
+  RequestLog(OutputFile& file, const Config& config);
+
+  void add(const Transaction& transaction);
+
+ private:
+  OutputFile& file_;
+  std::vector<StreamOptions> streams_;
+};
+
+}  // namespace nandscope::tb

@@ -1,0 +1,187 @@
+#include "tb/run/results.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "tb/io/quantity.h"
+#include "tb/io/text_table.h"
+
+namespace nandscope::tb {
+namespace {
+
+// Below this share of the buses' time, the schemes differ by little more than a status read per request.
+constexpr double idle_bus = 0.1;
+
+std::string text(const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }
+std::string count(const Json& value) { return readable_count(value.get<std::uint64_t>()); }
+std::string rate(double value) {
+  return value < 100 ? fmt::format("{:.3g}", value) : readable_count(std::llround(value));
+}
+
+std::string spaced(std::string name) {
+  std::replace(name.begin(), name.end(), '_', ' ');
+  return name;
+}
+
+/// "12 page reads, 3 sneaks": those of the members that are not zero.
+std::string counts(const Json& object, std::initializer_list<const char*> names) {
+  std::vector<std::string> items;
+  for (const char* name : names) {
+    if (object[name] != 0) items.push_back(count(object[name]) + ' ' + spaced(name));
+  }
+  return items.empty() ? "nothing" : fmt::to_string(fmt::join(items, ", "));
+}
+
+/// "data 61.2%, idle 38.8%": the members that are not zero, as shares of `whole`.
+std::string shares(const Json& object, double whole) {
+  std::vector<std::string> items;
+  for (const auto& member : object.items()) {
+    const double share = ratio(member.value().get<double>(), whole);
+    if (share < 0.0005 || member.key() == "total") continue;
+    items.push_back(fmt::format("{} {:.1f}%", spaced(member.key()), 100 * share));
+  }
+  return fmt::to_string(fmt::join(items, ", "));
+}
+
+std::string throughput(const Json& host) {
+  return fmt::format("{} IOPS, {} MB/s", rate(host["iops"]), rate(host["mb_per_s"]));
+}
+
+std::string workload(const Json& result) {
+  const Json& config = result["config"];
+  const Json& options = config["workload"];
+  const std::string depth = text(config["host"]["queue_depth"]);
+  const bool timed = config["host"]["replay"] == "timed";
+  if (result.contains("streams")) {
+    return fmt::format("{} streams, {}, depth {}", result["streams"].size(),
+                       text(config["host"]["arbitration"]), depth);
+  }
+  const std::string queue = options["queue_depth"] == 0 ? depth : text(options["queue_depth"]);
+  if (result.contains("trace")) {
+    return fmt::format("{} ({}), {}, depth {}", text(options["trace"]), text(result["trace"]["format"]),
+                       timed ? "timed" : "closed loop", queue);
+  }
+  return fmt::format("{} {}, {:g}% reads, {}, depth {}", text(options["pattern"]), text(options["size"]),
+                     100 * options["reads"].get<double>(),
+                     timed && options["rate"] != 0 ? rate(options["rate"]) + " a second" : "closed loop",
+                     queue);
+}
+
+TextRows overview(const Json& result) {
+  const Json& config = result["config"];
+  const Json& drive = config["drive"];
+  const Json& host = result["host"];
+  TextRows rows{
+      {"Drive", fmt::format("{} channels x {} ways x {} dies x {} planes, {}", text(drive["channels"]),
+                            text(drive["ways"]), text(drive["dies"]), text(drive["planes"]),
+                            readable_size(result["capacity_bytes"]))},
+      {"Controller", fmt::format("{}, {} MT/s, {} timing, {} pins a channel",
+                                 text(config["controller"]["scheme"]), text(config["bus"]["rate"]),
+                                 text(config["bus"]["timing"]), text(result["controller_pins"]))},
+      {"Workload", workload(result)},
+      {},
+      {"Requests", fmt::format("{} in {}: {}", count(host["requests"]), readable_time(host["time_us"]),
+                               counts(host, {"reads", "writes", "trims", "flushes"}))},
+      {"Throughput", throughput(host)}};
+  if (!result.contains("streams")) return rows;
+  for (const auto& stream : result["streams"].items())
+    rows.push_back({"  " + stream.key(), throughput(stream.value())});
+  return rows;
+}
+
+TextRows latencies(const Json& result) {
+  TextRows rows{{"Latency   ", "mean", "p50", "p99", "p99.9", "p99.99", "max"}};
+  const auto add = [&rows](const std::string& name, const Json& latency) {
+    rows.push_back({"  " + name});
+    for (const Json& value : latency) rows.back().push_back(readable_time(value));
+  };
+  const Json& host = result["host"];
+  if (host["reads"] != 0) add("read", host["latency_us"]["read"]);
+  if (host["writes"] != 0) add("write", host["latency_us"]["write"]);
+  if (host["reads"] != host["requests"] && host["writes"] != host["requests"])
+    add("all", host["latency_us"]["all"]);
+  if (!result.contains("streams")) return rows;
+  for (const auto& stream : result["streams"].items()) add(stream.key(), stream.value()["latency_us"]["all"]);
+  return rows;
+}
+
+TextRows internals(const Json& result) {
+  const Json& host = result["host"];
+  const Json& flash = result["flash"];
+  const Json& ftl = result["ftl"];
+  const Json& checks = result["checks"];
+  const double energy = result["energy_mj"]["total"];
+  TextRows rows{{"Spent in", shares(host["breakdown_us"]["all"], host["latency_us"]["all"]["mean"])},
+                {"Bus", shares(result["bus"], 1)}};
+  if (result.contains("command_bus")) rows.push_back({"CA bus", shares(result["command_bus"], 1)});
+  rows.push_back({"Flash", counts(flash, {"page_reads", "page_programs", "block_erases", "multiplane_ops",
+                                          "cache_ops", "suspends"})});
+  rows.push_back(
+      {"Status", fmt::format("{}; ready dies noticed in {}",
+                             counts(flash, {"status_reads", "status_misses", "interrupts", "sneaks"}),
+                             readable_time(flash["notice_delay_us"]["mean"]))});
+  if (host["writes"] != 0) {
+    rows.push_back({"FTL", fmt::format("write amplification {:.2f}, {} pages moved, {} read-modify-writes",
+                                       ftl["write_amplification"].get<double>(), count(ftl["gc_page_moves"]),
+                                       count(ftl["rmw_reads"]))});
+  }
+  rows.push_back({"Energy", fmt::format("{} mJ: {}", rate(energy), shares(result["energy_mj"], energy))});
+  rows.push_back({"Checks    ", fmt::format("{} reads verified, {} data mismatches, {} protocol violations",
+                                            count(checks["reads_verified"]), count(checks["data_mismatches"]),
+                                            count(checks["protocol_violations"]))});
+  return rows;
+}
+
+std::string advice(const Json& result) {
+  const Json& bus = result["bus"];
+  const double busy = 1 - bus["idle"].get<double>() - bus["idle_poll"].get<double>();
+  if (busy >= idle_bus) return "";
+  const bool timed = result["config"]["host"]["replay"] == "timed" &&
+                     (result.contains("trace") || result["config"]["workload"]["rate"] != 0);
+  return fmt::format(
+      "Note: the buses are busy {:.2g}% of the time, so the status scheme hardly matters at this load.\n"
+      "      To raise it: {}, or --set drive.channels=1.\n",
+      100 * busy, timed ? "--set host.replay=closed" : "a deeper host.queue_depth, larger requests");
+}
+
+// As dump(2), but with a list of numbers on one line.
+void write_json(const Json& value, const std::string& indent, std::string& out) {
+  if (!value.is_structured() || value.empty() || (value.is_array() && value[0].is_primitive())) {
+    out += value.dump(-1, ' ', false, Json::error_handler_t::replace);
+    return;
+  }
+  char separator = value.is_object() ? '{' : '[';
+  for (const auto& member : value.items()) {
+    out += std::exchange(separator, ',') + ("\n  " + indent);
+    if (value.is_object()) out += Json(member.key()).dump() + ": ";
+    write_json(member.value(), indent + "  ", out);
+  }
+  out += '\n' + indent + (value.is_object() ? '}' : ']');
+}
+
+}  // namespace
+
+bool passed(const Json& result) { return result["errors"].empty(); }
+
+std::string json_text(const Json& result) {
+  std::string out;
+  write_json(result, "", out);
+  return out + '\n';
+}
+
+std::string summary(const Json& result) {
+  std::string notes;
+  for (const Json& note : result["notes"]) notes += fmt::format("Note: {}\n", text(note));
+  notes += result["partial"]
+               ? "PARTIAL: the run did not finish, and these figures cover only what was done.\n"
+               : advice(result);
+  return fmt::format("{}\n{}\n{}{}{}", text_table(overview(result), "<", ""),
+                     text_table(latencies(result), "<>", ""), text_table(internals(result), "<", ""),
+                     notes.empty() ? "" : "\n", notes);
+}
+
+}  // namespace nandscope::tb

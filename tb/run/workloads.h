@@ -1,0 +1,16 @@
+#pragma once
+
+#include "tb/config/config.h"
+#include "tb/host/host.h"
+#include "tb/stats/json.h"
+#include "tb/trace/trace.h"
+
+namespace nandscope::tb {
+
+/// Opens each stream's trace or generator, in the order of streams_of().
+std::vector<Stream> open_streams(const Config& config);
+
+/// What became of a trace's lines. Appends to `notes` what a user should be told.
+Json trace_json(const TraceSource& trace, std::vector<std::string>& notes);
+
+}  // namespace nandscope::tb

@@ -1,0 +1,163 @@
+#include "tb/stats/flash_stats.h"
+
+#include <nlohmann/json.hpp>
+
+#include <numeric>
+#include <utility>
+
+#include "hw/wiring.h"
+
+namespace nandscope::tb {
+
+using hw::Closing;
+using hw::Opening;
+
+FlashStats::FlashStats(const hw::Config& config, hw::Probe& probe)
+    : geometry_(config.geometry),
+      separate_command_bus_(hw::Wiring(config).separate_command_bus),
+      channels_(geometry_.channels),
+      dies_(geometry_.total_dies()) {
+  probe.attach(*this, hw::Probe::phases | hw::Probe::notices);
+}
+
+void FlashStats::on_phase(const hw::Phase& phase) {
+  last_phase_end_ = std::max(last_phase_end_, phase.end);
+  Channel& channel = channels_[phase.die.channel];
+  BusTimes& bus = separate_command_bus_ && phase.burst == hw::Burst::none ? channel.command_bus : channel.dq;
+  if (phase.is_status()) return add_polls(phase, bus);
+
+  const bool resumes = phase.opening == Opening::resume_out || phase.opening == Opening::resume_in;
+  bus[resumes ? resume : command] += counted(phase.begin, phase.data_begin);
+  bus[data] += counted(phase.data_begin, phase.data_end);
+  bus[command] += counted(phase.data_end, phase.end);
+  counts_.page_reads += phase.opening == Opening::read;
+  counts_.sneaks += phase.exited;
+  counts_.undecodable_reads += phase.undecodable;
+  if (phase.closing != Closing::none) add_closing(phase);
+}
+
+void FlashStats::add_polls(const hw::Phase& phase, BusTimes& bus) {
+  const Time time = counted(phase.begin, phase.end);
+  bus[phase.polls.idle ? idle_poll : status] += time;
+  std::uint64_t reads = phase.polls.count;
+  if (reads == 0) return;
+  // Of a run that spans the restart, the reads that end after it.
+  if (phase.begin < begin_) reads = divide_up<std::uint64_t>(time, (phase.end - phase.begin) / reads);
+  counts_.status_reads += reads;
+  counts_.status_misses += reads - (reads && phase.status & hw::status::ready);
+  counts_.interrupts += phase.interrupt;
+}
+
+void FlashStats::add_closing(const hw::Phase& phase) {
+  Die& die = dies_[geometry_.id(phase.die)];
+  const Closing closing = phase.closing;
+  switch (closing) {
+    case Closing::program:
+    case Closing::program_plane:
+    case Closing::program_page:
+    case Closing::cache_program:
+      ++counts_.page_programs;
+      die.use = die.suspendable = programming;
+      break;
+    case Closing::erase:
+    case Closing::erase_plane:
+      ++counts_.block_erases;
+      die.use = die.suspendable = erasing;
+      break;
+    case Closing::suspend:
+    case Closing::resume:
+      counts_.suspends += closing == Closing::suspend;
+      die.use = die.suspendable;
+      break;
+    default: die.use = reading;
+  }
+  counts_.cache_ops += closing == Closing::cache_read || closing == Closing::cache_program;
+
+  if (closing == Closing::read_plane || closing == Closing::program_plane ||
+      closing == Closing::erase_plane) {
+    die.more_planes = true;
+  } else if (closing != Closing::program_page) {
+    counts_.multiplane_ops += std::exchange(die.more_planes, false);
+  }
+  die.busy[die.use] += phase.array_time;
+  die.busy_until = std::max(die.busy_until, phase.end) + phase.array_time;
+}
+
+void FlashStats::restart(Time now) {
+  begin_ = now;
+  counts_ = {};
+  notice_delay_ = {};
+  channels_.assign(channels_.size(), {});
+  for (Die& die : dies_) {
+    die.busy = {};
+    die.busy[die.use] = std::max<Time>(0, die.busy_until - now);
+  }
+}
+
+Json FlashStats::shares(BusTimes Channel::*bus, Time end) const {
+  constexpr const char* names[bus_uses] = {"data", "command", "status", "resume", "idle_poll"};
+  Json json;
+  double busy = 0;
+  for (std::size_t use = 0; use < bus_uses; ++use) {
+    double time = 0;
+    for (const Channel& channel : channels_) time += static_cast<double>((channel.*bus)[use]);
+    const double share = ratio(time, end - begin_) / geometry_.channels;
+    json[names[use]] = share;
+    busy += share;
+  }
+  json["idle"] = busy > 1 && busy < 1 + 1e-12 ? 0 : 1 - busy;  // Rounding must not make it negative.
+  return json;
+}
+
+void FlashStats::report(Time end, const EnergyOptions& energy, Json& result) const {
+  result["flash"] = {{"page_reads", counts_.page_reads},
+                     {"page_programs", counts_.page_programs},
+                     {"block_erases", counts_.block_erases},
+                     {"multiplane_ops", counts_.multiplane_ops},
+                     {"cache_ops", counts_.cache_ops},
+                     {"suspends", counts_.suspends},
+                     {"undecodable_reads", counts_.undecodable_reads},
+                     {"status_reads", counts_.status_reads},
+                     {"status_misses", counts_.status_misses},
+                     {"interrupts", counts_.interrupts},
+                     {"sneaks", counts_.sneaks},
+                     {"notice_delay_us",
+                      {{"mean", notice_delay_.mean() / us}, {"p99", in_us(notice_delay_.quantile(0.99))}}}};
+  result["bus"] = shares(&Channel::dq, end);
+  if (separate_command_bus_) result["command_bus"] = shares(&Channel::command_bus, end);
+
+  std::vector<double> channel_use, die_use;
+  double transfer_time = 0, status_time = 0;
+  for (const Channel& channel : channels_) {
+    const BusTimes& dq = channel.dq;
+    channel_use.push_back(ratio(dq[data] + dq[command] + dq[status] + dq[resume], end - begin_));
+    for (const BusTimes& bus : {dq, channel.command_bus}) {
+      transfer_time += static_cast<double>(bus[data] + bus[command] + bus[resume]);
+      status_time += static_cast<double>(bus[status] + bus[idle_poll]);
+    }
+  }
+  std::array<double, array_uses> array_time{};
+  for (Die die : dies_) {
+    die.busy[die.use] -= std::max<Time>(0, die.busy_until - end);  // Only in a run cut short.
+    die_use.push_back(ratio(std::accumulate(die.busy.begin(), die.busy.end(), Time{0}), end - begin_));
+    for (std::size_t use = 0; use < array_uses; ++use) array_time[use] += static_cast<double>(die.busy[use]);
+  }
+  result["utilisation"] = {{"channels", channel_use}, {"dies", die_use}};
+
+  Json& spent = result["energy_mj"];
+  double total = 0;
+  const auto charge = [&](const char* name, double milliamperes, double time) {
+    const double millijoules = energy.voltage * milliamperes * time / second;
+    spent[name] = millijoules;
+    total += millijoules;
+  };
+  charge("read", energy.read_ma, array_time[reading]);
+  charge("program", energy.program_ma, array_time[programming]);
+  charge("erase", energy.erase_ma, array_time[erasing]);
+  charge("transfer", energy.transfer_ma, transfer_time);
+  charge("status", energy.transfer_ma, status_time);
+  charge("standby", energy.standby_ma, static_cast<double>(end - begin_) * geometry_.total_dies());
+  spent["total"] = total;
+}
+
+}  // namespace nandscope::tb

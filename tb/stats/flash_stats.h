@@ -1,0 +1,67 @@
+#pragma once
+
+#include <array>
+
+#include "hw/probe.h"
+#include "tb/stats/histogram.h"
+#include "tb/stats/json.h"
+#include "tb/stats/options.h"
+
+namespace nandscope::tb {
+
+/// What the buses and dies did, from phases and notices alone.
+class FlashStats : public hw::Observer {
+ public:
+  FlashStats(const hw::Config& config, hw::Probe& probe);
+
+  void on_phase(const hw::Phase& phase) override;
+  void on_notice(const hw::Notice& notice) override { notice_delay_.add(notice.delay); }
+
+  /// Forgets all before `now`. Work under way counts from then on.
+  void restart(Time now);
+  Time last_phase_end() const { return last_phase_end_; }
+
+  /// Adds `flash`, `bus`, `utilisation` and `energy_mj` for the time up to `end`.
+  void report(Time end, const EnergyOptions& energy, Json& result) const;
+
+ private:
+  enum BusUse : std::uint8_t { data, command, status, resume, idle_poll, bus_uses };
+  enum ArrayUse : std::uint8_t { reading, programming, erasing, array_uses };
+  using BusTimes = std::array<Time, bus_uses>;
+
+  struct Channel {
+    BusTimes dq{};
+    BusTimes command_bus{};  // Under SCA.
+  };
+
+  struct Die {
+    std::array<Time, array_uses> busy{};
+    Time busy_until = 0;
+    ArrayUse use = reading;
+    ArrayUse suspendable = programming;  // Its last program or erase.
+    bool more_planes = false;            // The operation being set up has several.
+  };
+
+  struct Counts {
+    std::uint64_t page_reads = 0, page_programs = 0, block_erases = 0, multiplane_ops = 0;
+    std::uint64_t status_reads = 0, status_misses = 0, interrupts = 0, sneaks = 0;
+    std::uint64_t cache_ops = 0, suspends = 0, undecodable_reads = 0;
+  };
+
+  /// The part of an interval that comes after the restart.
+  Time counted(Time from, Time to) const { return std::max(to, begin_) - std::max(from, begin_); }
+  void add_polls(const hw::Phase& phase, BusTimes& bus);
+  void add_closing(const hw::Phase& phase);
+  Json shares(BusTimes Channel::*bus, Time end) const;
+
+  hw::Geometry geometry_;
+  bool separate_command_bus_;
+  Time begin_ = 0;
+  Time last_phase_end_ = 0;
+  Counts counts_;
+  std::vector<Channel> channels_;
+  std::vector<Die> dies_;
+  Histogram notice_delay_;
+};
+
+}  // namespace nandscope::tb

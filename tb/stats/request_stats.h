@@ -1,0 +1,38 @@
+#pragma once
+
+#include "tb/host/transaction.h"
+#include "tb/stats/histogram.h"
+#include "tb/stats/json.h"
+
+namespace nandscope::tb {
+
+/// Counts and latencies of completed requests: of one stream, or merged over all.
+class RequestStats {
+ public:
+  void add(const Transaction& transaction) {
+    PerOp& op = ops_[static_cast<std::size_t>(transaction.op)];
+    op.latency.add(transaction.latency());
+    op.bytes += transaction.bytes;
+    const auto parts = transaction.parts();
+    for (std::size_t i = 0; i < parts.size(); ++i) op.parts[i] += static_cast<double>(parts[i]);
+    end_ = transaction.end;
+  }
+  void merge(const RequestStats& other);
+
+  /// Rates are over the time from `begin` to the last completion.
+  Json json(Time begin) const;
+
+ private:
+  struct PerOp {
+    Histogram latency;
+    std::uint64_t bytes = 0;
+    std::array<double, part_names.size()> parts{};
+
+    void merge(const PerOp& other);
+  };
+
+  std::array<PerOp, op_names.size()> ops_;
+  Time end_ = 0;
+};
+
+}  // namespace nandscope::tb
