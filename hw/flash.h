@@ -42,7 +42,7 @@ class Flash : public sc_core::sc_module {
   /// Called at Stage::decisions whenever a channel's bus has become idle. It may send commands.
   void on_bus_idle(const std::function<void(std::uint32_t channel)>& action);
 
-  Cells& cells(DieId die);
+  Cells& cells(DieId die) { return *cells_[die]; }
 
   /// A line for each die with unfinished commands, saying what they wait for.
   std::vector<std::string> waits() const;
@@ -50,6 +50,7 @@ class Flash : public sc_core::sc_module {
  private:
   Config config_;
   std::vector<std::unique_ptr<Channel>> channels_;
+  std::vector<Cells*> cells_;
 };
 
 /// Room for three of the largest array operations: one running, one to follow it in cache mode, and the reads

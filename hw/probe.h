@@ -14,7 +14,7 @@ enum class DieState : std::uint8_t {
   reading,
   programming,
   erasing,
-  latching,  ///< tDBSY or a cache register's busy time
+  latching,  ///< tDBSY
   holding,   ///< Sensed data waits in the register
   suspending,
   suspended,
@@ -68,12 +68,15 @@ class Probe {
   enum Kind : unsigned { phases = 1, notices = 2, dies = 4, lines = 8, violations = 16, everything = 31 };
 
   void attach(Observer& observer, unsigned kinds) {
+    wanted_ |= kinds;
     if (kinds & phases) phases_.push_back(&observer);
     if (kinds & notices) notices_.push_back(&observer);
     if (kinds & dies) dies_.push_back(&observer);
     if (kinds & lines) lines_.push_back(&observer);
     if (kinds & violations) violations_.push_back(&observer);
   }
+
+  bool wants(Kind kind) const { return wanted_ & kind; }
 
   void emit(const Phase& phase) const {
     for (Observer* observer : phases_) observer->on_phase(phase);
@@ -103,6 +106,7 @@ class Probe {
  private:
   std::vector<Observer*> phases_, notices_, dies_, lines_, violations_;
   std::vector<const Time*> busy_since_;
+  unsigned wanted_ = 0;
 };
 
 }  // namespace nandscope::hw

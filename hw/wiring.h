@@ -13,6 +13,9 @@ enum class LineKind : std::uint8_t {
   interrupt,   ///< Low from the end of its work until its status is read.
 };
 
+/// A die's number within its channel.
+using Slot = Index<struct SlotKind>;
+
 /// How the dies of one channel share CE# and status lines. The scheme decides it.
 struct Wiring {
   explicit Wiring(const Config& config);
@@ -20,20 +23,23 @@ struct Wiring {
   LineKind kind;
   bool lines_connected;       ///< Whether the controller has pins for the lines.
   bool separate_command_bus;  ///< SCA.
+  bool dedicated_pins;        ///< Each die has its own CE# and R/B#.
   std::uint32_t dies_per_way;
   std::uint32_t dies_per_target;  ///< A target is the dies behind one CE#.
   std::uint32_t dies_per_line;
   std::uint32_t targets;
   std::uint32_t lines;
 
-  /// A die's number within its channel.
-  std::uint32_t slot_of(DieAddress at) const { return at.way * dies_per_way + at.die; }
+  Slot slot_of(DieAddress at) const { return Slot{at.way * dies_per_way + at.die}; }
   std::uint32_t target_of(DieAddress at) const { return slot_of(at) / dies_per_target; }
   std::uint32_t line_of(DieAddress at) const { return slot_of(at) / dies_per_line; }
 
   /// The controller's signal pins for one channel.
   std::uint32_t controller_pins(Interface interface) const;
 };
+
+/// Whether a program's 80h wipes the registers of the other dies behind its CE#.
+bool program_clears_siblings(const Config& config);
 
 struct SchemeName {
   std::string_view name;

@@ -41,6 +41,12 @@ enum class Closing : std::uint8_t {
   resume = 0xd2,
 };
 
+/// Whether the closing only hands over one part of an array operation.
+constexpr bool more_follows(Closing closing) {
+  return closing == Closing::read_plane || closing == Closing::program_plane ||
+         closing == Closing::program_page || closing == Closing::erase_plane;
+}
+
 /// Bits of the status register.
 namespace status {
 inline constexpr std::uint8_t fail = 0x01;
@@ -56,7 +62,8 @@ inline constexpr std::uint8_t writable = 0x80;
 struct Polls {
   const DieAddress* dies = nullptr;
   std::uint32_t size = 0;
-  bool idle = false;        ///< Nothing waits for the bus, so the run goes round `dies` until it is stopped.
+  bool repeat = false;      ///< The run goes round `dies` until one is ready or it is stopped.
+  bool idle = false;        ///< Nothing waits for the bus meanwhile.
   std::uint64_t count = 0;  ///< Result: how many were sent.
 
   DieAddress at(std::uint64_t index) const { return dies[index % size]; }
@@ -76,6 +83,7 @@ struct Phase {
   std::uint64_t request = 0;
   bool background = false;
   Polls polls;
+  Time stop_at = never;  ///< A burst or a run of polls ends at its first boundary from this time on.
 
   // Results.
   bool exited = false;       ///< The burst was left before its end: a sneak.
@@ -86,10 +94,12 @@ struct Phase {
   Time data_begin = 0;  ///< The end of the opening.
   Time data_end = 0;
   Time end = 0;
+  Time sampled_at = 0;  ///< When the die took the last status byte.
   // For the records only: no decision may rest on these two.
   Time array_time = 0;  ///< Array work that the closing started or resumed; negative for what it suspended.
   Time ready_at = 0;    ///< When the die takes commands again after the closing.
 
+  bool is_resume() const { return opening == Opening::resume_out || opening == Opening::resume_in; }
   bool is_status() const { return opening == Opening::status || opening == Opening::status_enhanced; }
 };
 

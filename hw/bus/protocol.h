@@ -18,16 +18,22 @@ struct Cycle {
     postamble,    ///< Of the data or status byte before it; after output it lasts until tRHW is met
     open_burst,   ///< The SCE packet of SCA
     close_burst,  ///< The SCT packet
+    select_lun,   ///< The SCA packet that names the die of a command without an address
   };
 
   Kind kind;
-  std::uint8_t byte;  ///< Of a command, address or status cycle.
+  std::uint8_t byte;  ///< Of a command, address or status cycle; the LUN in the packets of SCA.
   Time length;
 };
 
 /// The cycles of a finished phase, back to back from its `begin` to its `end`. For a run of status reads,
 /// those of read number `poll`; all reads of a run are equally long.
 std::vector<Cycle> cycles_of(const Config& config, const Phase& phase, std::uint64_t poll = 0);
+
+/// The parts of that list before and after the data.
+std::vector<Cycle> opening_cycles(const Config& config, const Phase& phase);
+std::vector<Cycle> postamble_cycles(const Config& config, const Phase& phase);
+std::vector<Cycle> closing_cycles(const Config& config, const Phase& phase);
 
 /// Where WE# falls and rises within a command or address cycle of the given length. CLE, ALE and DQ hold
 /// their values for the whole cycle.
@@ -45,10 +51,10 @@ class RowCode {
   std::uint64_t encode(DieAddress die, Row row) const;
   std::uint32_t lun(std::uint64_t code) const { return static_cast<std::uint32_t>(code >> lun_shift_); }
   Row row(std::uint64_t code) const;
-  std::uint32_t bits() const { return bits_; }
+  std::uint32_t bits() const;
 
  private:
-  std::uint32_t plane_shift_, block_shift_, lun_shift_, bits_, dies_per_target_;
+  std::uint32_t plane_shift_, block_shift_, lun_shift_, dies_per_target_;
 };
 
 }  // namespace nandscope::hw

@@ -24,9 +24,9 @@ enum class IsppStep : std::uint8_t { coarse, medium, fine };
 /// Where a command's time went from `started` to its response. The rest was spent waiting for the bus.
 struct CommandTimes {
   Time started = 0;   ///< The start of its first bus phase.
-  Time command = 0;   ///< Its own command, address, resume and status cycles.
+  Time command = 0;   ///< Its own command, address and resume cycles.
   Time array = 0;     ///< tR, tPROG or tBERS.
-  Time notice = 0;    ///< From the end of the array time until the controller knew.
+  Time notice = 0;    ///< From the end of the array time until the controller knew, status read included.
   Time transfer = 0;  ///< Its data on DQ.
 };
 
@@ -34,11 +34,12 @@ struct CommandTimes {
 /// joins neighbours in that order into one array operation where can_join() allows it.
 struct Command : Carried {
   Op op = Op::read;
-  IsppStep step = IsppStep::medium;
+  IsppStep step = IsppStep::medium;  ///< Of a program; the result of a read.
   /// A read that goes ahead of the die's waiting programs and erases, and suspends a running one if that
   /// is enabled. It must not depend on any of them.
   bool urgent = false;
-  bool failed = false;  ///< Result: the status register said FAIL. Joined commands fail together.
+  bool failed = false;        ///< Result: the status register said FAIL. Joined commands fail together.
+  std::uint32_t retries = 0;  ///< Result: how often a read was repeated before it decoded.
   DieAddress die;
   Row row;
   std::uint32_t column = 0;  ///< The first byte to read. Programs write whole pages.

@@ -1,0 +1,40 @@
+#include "hw/channel.h"
+
+namespace nandscope::hw {
+
+Channel::Channel(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, Probe& probe,
+                 std::uint16_t index, Splice& splice)
+    : sc_module(name),
+      controller(make_controller("controller", timeline, config, probe, index)),
+      bus("bus", timeline, config, probe),
+      lines(Wiring(config).kind == LineKind::interrupt ? "irq_n" : "rb_n") {
+  const Wiring wiring(config);
+  ways.init(config.geometry.ways, [&](const char* way_name, std::size_t way) {
+    return new Package(way_name, timeline, config, probe, index, static_cast<std::uint16_t>(way));
+  });
+  lines.init(wiring.lines, [&](const char* line_name, std::size_t line) {
+    return new OpenDrainLine(line_name, timeline, probe, index, static_cast<std::uint32_t>(line),
+                             line_rise_time(config.bus));
+  });
+  ce_n.init(wiring.targets);
+
+  splice.connect(controller->bus, bus.controller);
+  controller->paused.bind(paused);
+  bus.paused.bind(paused);
+  for (Pin& enable : ce_n) controller->ce_n.bind(enable);
+  if (wiring.lines_connected) {
+    for (Pin& line : lines) controller->lines.bind(splice.line(line));
+  }
+
+  for (DieAddress at{index}; at.way < ways.size(); ++at.way) {
+    Package& package = ways[at.way];
+    bus.ways[at.way].bind(package.socket);
+    for (at.die = 0; at.die < package.dies.size(); ++at.die) {
+      package.ce_n[at.die].bind(ce_n[wiring.target_of(at)]);
+      package.dies[at.die].line.bind(lines[wiring.line_of(at)]);
+      bus.foresee(package.dies[at.die]);
+    }
+  }
+}
+
+}  // namespace nandscope::hw

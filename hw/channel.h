@@ -1,0 +1,24 @@
+#pragma once
+
+#include "hw/bus/bus.h"
+#include "hw/controller/controller.h"
+#include "hw/flash.h"
+#include "hw/nand/package.h"
+
+namespace nandscope::hw {
+
+/// One channel as it lies on the board: controller, bus, packages and the wires between them.
+class Channel : public sc_core::sc_module {
+ public:
+  Channel(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, Probe& probe,
+          std::uint16_t index, Splice& splice);
+
+  std::unique_ptr<Controller> controller;
+  Bus bus;
+  sc_core::sc_vector<Package> ways{"way"};
+  sc_core::sc_vector<Pin> ce_n{"ce_n"};
+  sc_core::sc_vector<OpenDrainLine> lines;
+  Pin paused{"paused", false};
+};
+
+}  // namespace nandscope::hw

@@ -1,0 +1,165 @@
+#include "hw/controller/controller.h"
+
+#include <utility>
+
+#include "hw/bus/bus.h"
+#include "hw/controller/sca_controller.h"
+#include "hw/controller/sneaking_controller.h"
+#include "hw/flash.h"
+#include "hw/schemes/catalogue.h"
+
+namespace nandscope::hw {
+
+Controller::Controller(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config,
+                       const Probe& probe, std::uint16_t channel)
+    : sc_module(name),
+      timeline_(timeline),
+      config_(config),
+      wiring_(config),
+      timing_(config),
+      backlog_(config, wiring_, channel),
+      scheme_(find_scheme(config.controller.scheme).make({*this, timeline, config, wiring_})),
+      probe_(probe),
+      channel_(channel),
+      commands_per_die_(commands_per_die(config)),
+      commands_("commands", timeline, [this](Command& command) { return admit(command); }),
+      decision_(timeline, Stage::decisions, [this] { wake(); }) {
+  bus.bind(*this);
+}
+
+void Controller::end_of_elaboration() {
+  for (int line = 0; line < lines.size(); ++line) {
+    line_pins_.push_back(lines[line]);
+    lines[line]->listen([this, line](bool level) { scheme_->line_changed(line, level); });
+  }
+  for (int target = 0; target < ce_n.size(); ++target) {
+    enable_pins_.insert(enable_pins_.end(), wiring_.dies_per_target, ce_n[target]);
+  }
+}
+
+Admission Controller::admit(Command& command) {
+  const Geometry& geometry = config_.geometry;
+  const bool bytes_fit =
+      command.bytes > 0 && std::uint64_t{command.column} + command.bytes <= geometry.page_size;
+  if (command.die.channel != channel_ || !geometry.holds(command.die) || !geometry.holds(command.row) ||
+      (command.op == Op::read && !bytes_fit)) {
+    return Admission::invalid;
+  }
+  Sequencer& sequencer = backlog_[command.die];
+  if (sequencer.size() >= commands_per_die_) return Admission::full;
+  sequencer.push(command);
+  if (backlog_.refile(sequencer)) attend(timeline_.now());
+  return Admission::taken;
+}
+
+void Controller::wake() {
+  if (!idle_announced_ && on_bus_idle_ && bus_idle()) {
+    idle_announced_ = true;
+    on_bus_idle_();
+  }
+  decide();
+}
+
+void Controller::prepare(Sequencer& sequencer, Phase& phase) {
+  sequencer.prepare(phase);
+  backlog_.refile(sequencer);
+  idle_announced_ = false;
+}
+
+void Controller::prepare_polls(Phase& phase) const {
+  phase = {};
+  phase.opening = wiring_.dedicated_pins ? Opening::status : Opening::status_enhanced;
+  phase.die = poll_list_.front();
+  phase.polls.dies = poll_list_.data();
+  phase.polls.size = static_cast<std::uint32_t>(poll_list_.size());
+  if (!config_.controller.fold_polls) phase.stop_at = 0;
+}
+
+void Controller::send(Transaction& transaction) {
+  Pin* enable = enable_pins_[wiring_.slot_of(transaction.phase.die)];
+  if (enable != enabled_) {
+    disable();
+    enable->write(false);
+    enabled_ = enable;
+  }
+  transaction.in_flight = true;
+  tlm::tlm_phase step = tlm::BEGIN_REQ;
+  sc_core::sc_time delay;
+  bus->nb_transport_fw(transaction.payload, step, delay);
+}
+
+void Controller::stop(Transaction& transaction, Time time) {
+  if (time >= transaction.phase.stop_at) return;
+  transaction.phase.stop_at = time;
+  tlm::tlm_phase step = stop_request();
+  sc_core::sc_time delay;
+  bus->nb_transport_fw(transaction.payload, step, delay);
+}
+
+bool Controller::disable() {
+  if (!enabled_) return false;
+  std::exchange(enabled_, nullptr)->write(true);
+  return true;
+}
+
+tlm::tlm_sync_enum Controller::nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& /*step*/,
+                                               sc_core::sc_time& /*delay*/) {
+  decide_at(timeline_.now());
+  phase_ended(item_of<Phase>(payload));
+  respond_to_finished();
+  return tlm::TLM_COMPLETED;
+}
+
+void Controller::advance(Sequencer& sequencer, const Phase& phase) {
+  if (sequencer.advance(phase)) scheme_->activated(phase);
+  backlog_.refile(sequencer);
+}
+
+void Controller::take_status(const Phase& run) {
+  if (!(run.status & status::ready)) return;
+  Sequencer& sequencer = backlog_[run.die];
+  if (sequencer.active()) learn_ready(sequencer, run.status);
+}
+
+void Controller::pin_says_ready(Slot die) {
+  learn_ready(backlog_[die], status::ready);
+  attend(timeline_.now());
+  respond_to_finished();
+}
+
+void Controller::learn_ready(Sequencer& sequencer, std::uint8_t status) {
+  const Time now = timeline_.now();
+  probe_.emit(Notice{now, sequencer.die(), now - sequencer.ready_at()});
+  scheme_->deactivated(sequencer.die());
+  sequencer.learn_ready(now, status);
+  backlog_.refile(sequencer);
+}
+
+/// Comes last in any handler, because an FTL may answer a response with new commands.
+void Controller::respond_to_finished() {
+  for (Command* command : backlog_.done) commands_.respond(*command);
+  backlog_.done.clear();
+}
+
+void Controller::describe_waits(std::vector<std::string>& waits) const {
+  for (std::uint32_t slot = 0; slot < config_.geometry.dies_per_channel(); ++slot) {
+    const Sequencer& sequencer = backlog_[Slot{slot}];
+    if (sequencer.size() == 0) continue;
+    std::string cause = sequencer.active() ? "a status read" : "the bus";
+    if (sequencer.active() && wiring_.lines_connected) {
+      const std::uint32_t line = wiring_.line_of(sequencer.die());
+      cause = (wiring_.kind == LineKind::interrupt ? "interrupt line " : "R/B# line ") +
+              std::to_string(line) + (line_level(line) ? ", which is high" : ", which is low");
+    }
+    waits.push_back(sequencer.describe_wait() + cause);
+  }
+}
+
+std::unique_ptr<Controller> make_controller(const char* name, Timeline& timeline, const Config& config,
+                                            const Probe& probe, std::uint16_t channel) {
+  if (Wiring(config).separate_command_bus)
+    return std::make_unique<ScaController>(name, timeline, config, probe, channel);
+  return std::make_unique<SneakingController>(name, timeline, config, probe, channel);
+}
+
+}  // namespace nandscope::hw

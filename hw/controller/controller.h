@@ -1,0 +1,95 @@
+#pragma once
+
+#include <memory>
+
+#include "hw/bus/timing.h"
+#include "hw/controller/backlog.h"
+#include "hw/kernel/pin.h"
+#include "hw/kernel/receiver.h"
+#include "hw/probe.h"
+#include "hw/schemes/scheme.h"
+
+namespace nandscope::hw {
+
+/// A channel controller. Sequencers say what each die needs, the scheme says which status reads are due, and
+/// a subclass decides who gets the bus.
+class Controller : public sc_core::sc_module, Initiator<Phase>, protected Scheme::Client {
+ public:
+  InitiatorSocket<Phase> bus{"bus"};
+  PinPorts lines{"lines"};  ///< R/B# or interrupts; unbound if the scheme has no such pins.
+  PinPorts ce_n{"ce_n"};
+  PinPort paused{"paused"};
+
+  TargetSocket<Command>& commands() { return commands_.socket; }
+
+  bool bus_idle() const { return backlog_.empty() && !carrying(); }
+  void on_bus_idle(std::function<void()> action) { on_bus_idle_ = std::move(action); }
+  void describe_waits(std::vector<std::string>& waits) const;
+
+ protected:
+  /// A phase with the payload that carries it.
+  struct Transaction {
+    Phase phase;
+    Payload<Phase> payload{&phase};
+    bool in_flight = false;
+  };
+
+  Controller(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config,
+             const Probe& probe, std::uint16_t channel);
+
+  /// Runs at Stage::decisions.
+  virtual void decide() = 0;
+  virtual void phase_ended(Phase& phase) = 0;
+  /// Whether a command or burst is under way, paused ones included.
+  virtual bool carrying() const = 0;
+
+  void decide_at(Time time) { decision_.set_if_sooner(time); }
+  void prepare(Sequencer& sequencer, Phase& phase);
+  /// Makes `phase` a run of status reads to poll_list_.
+  void prepare_polls(Phase& phase) const;
+  void send(Transaction& transaction);
+  void stop(Transaction& transaction, Time time);
+  /// Raises CE#. Returns whether one was low.
+  bool disable();
+
+  void advance(Sequencer& sequencer, const Phase& phase);
+  void take_status(const Phase& run);
+
+  Timeline& timeline_;
+  const Config& config_;
+  const Wiring wiring_;
+  const Timing timing_;
+  Backlog backlog_;
+  std::unique_ptr<Scheme> scheme_;
+  Scheme::DieList poll_list_;
+
+ private:
+  void end_of_elaboration() override;
+  tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
+                                     sc_core::sc_time& delay) override;
+  bool line_level(std::uint32_t line) const final { return line_pins_[line]->level(); }
+  bool needs_status(Slot die) const final { return backlog_[die].needs_status(); }
+  void pin_says_ready(Slot die) final;
+
+  Admission admit(Command& command);
+  void wake();
+  void learn_ready(Sequencer& sequencer, std::uint8_t status);
+  void respond_to_finished();
+
+  const Probe& probe_;
+  std::uint16_t channel_;
+  std::uint32_t commands_per_die_;
+  Receiver<Command> commands_;
+  Alarm decision_;
+  std::vector<Pin*> line_pins_;
+  std::vector<Pin*> enable_pins_;  // By slot.
+  Pin* enabled_ = nullptr;
+  std::function<void()> on_bus_idle_;
+  bool idle_announced_ = true;
+};
+
+/// The controller that the configured scheme needs.
+std::unique_ptr<Controller> make_controller(const char* name, Timeline& timeline, const Config& config,
+                                            const Probe& probe, std::uint16_t channel);
+
+}  // namespace nandscope::hw

@@ -1,0 +1,141 @@
+#include "hw/controller/sca_controller.h"
+
+#include <utility>
+
+namespace nandscope::hw {
+
+ScaController::ScaController(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config,
+                             const Probe& probe, std::uint16_t channel)
+    : Controller(name, timeline, config, probe, channel),
+      plane_busy_until_(config.geometry.dies_per_channel()) {}
+
+bool ScaController::carrying() const {
+  return command_.sequencer || staged_.sequencer || flowing_.sequencer || closing_.sequencer;
+}
+
+void ScaController::attend(Time time) {
+  if (!control_.in_flight) return decide_at(time);
+  if (control_.phase.is_status()) stop(control_, time);
+}
+
+void ScaController::decide() {
+  if (control_.in_flight) return attend(timeline_.now());
+  const Time now = timeline_.now();
+  if (!data_.in_flight && start_burst()) return decide_at(now + config_.bus.sca.t_packet);
+
+  // The command bus must be free for the packets that open and close a burst.
+  Time deadline = never;
+  if (data_.in_flight) {
+    const Time opened = data_.phase.begin + config_.bus.sca.t_packet;
+    if (now < opened) return decide_at(opened);
+    deadline = data_.phase.data_end;
+  } else if (opened_ && !closing_.sequencer) {
+    deadline = staged_.not_before;
+    decide_at(deadline);
+  }
+  if (!send_next(deadline)) disable();
+}
+
+bool ScaController::send_next(Time deadline) {
+  if (closing_.sequencer) return send_piece(closing_, Opening::none, closing_.phase.closing, deadline);
+
+  // A prepared command goes first, so that bursts too short to hide it cannot starve it.
+  if (!command_.sequencer) {
+    if (Sequencer* next = backlog_.oldest_command(); has_rested(next)) {
+      prepare(*(command_.sequencer = next), command_.phase);
+    }
+  }
+  if (command_.sequencer)
+    return send_piece(command_, command_.phase.opening, command_.phase.closing, deadline);
+
+  if (!staged_.sequencer) {
+    if (Sequencer* next = backlog_.oldest_burst(); has_rested(next)) {
+      prepare(*(staged_.sequencer = next), staged_.phase);
+    }
+  }
+  if (staged_.sequencer && !opened_)
+    return send_piece(staged_, staged_.phase.opening, Closing::none, deadline);
+  return poll(deadline);
+}
+
+bool ScaController::has_rested(const Sequencer* sequencer) {
+  if (!sequencer) return false;
+  const Time until = plane_busy_until_[wiring_.slot_of(sequencer->die())];
+  if (until <= timeline_.now()) return true;
+  decide_at(until);
+  return false;
+}
+
+bool ScaController::send_piece(const Job& job, Opening opening, Closing closing, Time deadline) {
+  if (timeline_.now() + timing_.opening(opening) + timing_.closing(closing) > deadline) return false;
+  Phase& piece = control_.phase = job.phase;
+  piece.opening = opening;
+  piece.burst = Burst::none;
+  piece.closing = closing;
+  send(control_);
+  return true;
+}
+
+bool ScaController::start_burst() {
+  if (!opened_ || closing_.sequencer || timeline_.now() < staged_.not_before) return false;
+  opened_ = false;
+  flowing_ = std::exchange(staged_, {});
+  Phase& burst = data_.phase = flowing_.phase;
+  burst.opening = Opening::sca_burst;
+  burst.closing = Closing::none;
+  send(data_);
+  return true;
+}
+
+bool ScaController::poll(Time deadline) {
+  const Time period = timing_.opening(Opening::status_enhanced);
+  if (timeline_.now() + period > deadline) return false;
+  poll_list_.clear();
+  scheme_->list_idle(poll_list_);
+  if (poll_list_.empty()) return false;
+
+  Phase& run = control_.phase;
+  prepare_polls(run);
+  run.polls.repeat = true;
+  run.polls.idle = bus_idle();
+  // A run ends at its first boundary from stop_at on.
+  if (deadline != never) run.stop_at = std::min(run.stop_at, deadline - period + 1);
+  send(control_);
+  return true;
+}
+
+void ScaController::phase_ended(Phase& phase) {
+  if (phase.opening != Opening::sca_burst) return command_ended(phase);
+  data_.in_flight = false;
+  flowing_.sequencer->account(phase);
+  if (phase.burst == Burst::out) return finish(flowing_, phase);
+  closing_ = std::exchange(flowing_, {});
+}
+
+void ScaController::command_ended(Phase& phase) {
+  control_.in_flight = false;
+  if (phase.is_status()) {
+    scheme_->polled(phase);
+    return take_status(phase);
+  }
+  if (phase.closing == Closing::none) {
+    staged_.sequencer->account(phase);
+    opened_ = true;
+    const AcTiming& ac = config_.bus.ac;
+    staged_.not_before =
+        phase.end + under_onfi(config_.bus, phase.opening == Opening::program ? ac.t_adl : ac.t_ccs);
+    return;
+  }
+  Job& job = closing_.sequencer && closing_.phase.die == phase.die ? closing_ : command_;
+  job.sequencer->account(phase);
+  if (more_follows(phase.closing)) {
+    plane_busy_until_[wiring_.slot_of(phase.die)] = phase.end + plane_busy_time(config_.bus);
+  }
+  finish(job, phase);
+}
+
+void ScaController::finish(Job& job, const Phase& last_piece) {
+  advance(*std::exchange(job.sequencer, nullptr), last_piece);
+}
+
+}  // namespace nandscope::hw

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "hw/controller/controller.h"
+
+namespace nandscope::hw {
+
+/// The controller of a channel with a separate command/address bus. Commands, polls and the next burst's
+/// opening go out while data flows, as long as they end before the packet that closes the burst.
+class ScaController final : public Controller {
+ public:
+  ScaController(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config,
+                const Probe& probe, std::uint16_t channel);
+
+ private:
+  /// A sequencer's phase on its way through opening, burst and closing.
+  struct Job {
+    Sequencer* sequencer = nullptr;
+    Phase phase;
+    Time not_before = 0;
+  };
+
+  void decide() override;
+  void phase_ended(Phase& phase) override;
+  bool carrying() const override;
+  void attend(Time time) override;
+
+  bool send_next(Time deadline);
+  bool send_piece(const Job& job, Opening opening, Closing closing, Time deadline);
+  bool start_burst();
+  bool poll(Time deadline);
+  bool has_rested(const Sequencer* sequencer);
+  void command_ended(Phase& phase);
+  void finish(Job& job, const Phase& last_piece);
+
+  Transaction control_;
+  Transaction data_;
+  Job command_;                         // A phase without data.
+  Job staged_;                          // The next burst.
+  Job flowing_;                         // The burst on DQ.
+  Job closing_;                         // A program whose data is in.
+  bool opened_ = false;                 // The opening of staged_ has gone out.
+  std::vector<Time> plane_busy_until_;  // By slot. The die's tDBSY holds neither bus.
+};
+
+}  // namespace nandscope::hw

@@ -1,0 +1,274 @@
+#include "hw/controller/sequencer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hw/nand/physics.h"
+
+namespace nandscope::hw {
+namespace {
+
+constexpr const char* op_names[] = {"read", "program", "erase", "copyback read", "copyback program"};
+
+bool senses(Op op) { return op == Op::read || op == Op::copy_read; }
+
+}  // namespace
+
+void Sequencer::push(Command& command) {
+  command.failed = false;
+  command.retries = 0;
+  command.times = {never};
+  (command.urgent && command.op == Op::read ? urgent_ : queue_).push_back(&command);
+  ++size_;
+}
+
+Want Sequencer::want() const {
+  if (engaged_ || size_ == 0) return Want::nothing;
+  if (active_) return may_suspend() ? Want::command : Want::nothing;
+  if (!output_.empty() && issuing_.empty()) return starts_cache_read() ? Want::command : Want::burst;
+  return loads_next() ? Want::burst : Want::command;
+}
+
+bool Sequencer::loads_next() const {
+  if (!issuing_.empty()) return loading();
+  const bool reads_under_way = !output_.empty() || (!working_.empty() && working_.front()->op == Op::read);
+  return !reads_under_way && parked_.empty() && next_is(Op::program);
+}
+
+std::uint64_t Sequencer::age() const {
+  if (!issuing_.empty()) return 0;  // A half-sent operation is completed first.
+  if (!output_.empty()) return output_.front()->request;
+  return source().empty() ? 0 : source().front()->request;
+}
+
+/// Urgent reads wait while a copyback or a cache program occupies the registers.
+bool Sequencer::may_overtake() const { return copies_held_ == 0 && last_closing_ != Closing::cache_program; }
+
+bool Sequencer::may_suspend() const {
+  if (urgent_.empty() || !may_overtake() || !previous_.empty()) return false;
+  if (last_closing_ != Closing::program && last_closing_ != Closing::erase &&
+      last_closing_ != Closing::resume) {
+    return false;
+  }
+  const ControllerConfig& controller = config_.controller;
+  const bool enabled =
+      working_.front()->op == Op::erase ? controller.suspend_erase : controller.suspend_program;
+  return enabled && suspensions_ < controller.max_suspends;
+}
+
+bool Sequencer::starts_cache_read() const {
+  return config_.controller.cache_read && last_closing_ == Closing::read && parked_.empty() &&
+         next_is(Op::read);
+}
+
+bool Sequencer::needs_status() const { return !working_.empty() && !senses(working_.front()->op); }
+
+bool Sequencer::holds_data() const {
+  return copies_held_ > 0 || !issuing_.empty() || !output_.empty() ||
+         (!working_.empty() && senses(working_.front()->op));
+}
+
+void Sequencer::prepare(Phase& phase) {
+  phase = {};
+  phase.die = die_;
+  engaged_ = true;
+  on_bus_ = nullptr;
+
+  const bool sensing_ahead = !working_.empty() && working_.front()->op == Op::read;
+  if (!issuing_.empty()) {
+    prepare_issue(phase);
+  } else if (active_) {
+    phase.closing = Closing::suspend;
+  } else if (!output_.empty() && (moved_ > 0 || !starts_cache_read())) {
+    prepare_output(phase);
+  } else if (sensing_ahead && !next_is(Op::read)) {
+    phase.closing = Closing::cache_read_end;
+  } else if (!parked_.empty() && urgent_.empty()) {
+    phase.closing = Closing::resume;
+  } else {
+    take_operation();
+    prepare_issue(phase);
+  }
+
+  const Command& served = on_bus_ ? *on_bus_ : *(working_.empty() ? parked_ : working_).front();
+  phase.row = served.row;
+  phase.request = served.request;
+  phase.background = served.background;
+}
+
+/// Takes the longest run of commands that can share one array operation.
+void Sequencer::take_operation() {
+  Commands& from = &source() == &urgent_ ? urgent_ : queue_;
+  auto end = from.begin();
+  const auto joins = [&](const Command* member) { return can_join(config_, *member, **end); };
+  do {
+    issuing_.push_back(*end++);
+  } while (end != from.end() && std::all_of(issuing_.begin(), issuing_.end(), joins));
+  from.erase(from.begin(), end);
+}
+
+void Sequencer::prepare_issue(Phase& phase) {
+  const Command& command = *(on_bus_ = issuing_[issued_]);
+  phase.closing = closing_of_issue();
+  phase.step = command.step;
+  switch (command.op) {
+    case Op::read:
+      phase.opening = Opening::read;
+      phase.bytes = command.bytes;
+      break;
+    case Op::copy_read:
+      phase.opening = Opening::read;
+      phase.bytes = config_.geometry.page_size;
+      break;
+    case Op::erase: phase.opening = Opening::erase; break;
+    case Op::copy_program: phase.opening = Opening::copy_program; break;
+    case Op::program:
+      phase.opening = moved_ > 0 ? Opening::resume_in : Opening::program;
+      phase.burst = Burst::in;
+      phase.column = moved_;
+      phase.bytes = config_.geometry.page_size - moved_;
+      phase.tag = command.tag;
+      break;
+  }
+}
+
+Closing Sequencer::closing_of_issue() const {
+  const Command& command = *issuing_[issued_];
+  const bool last = issued_ + 1 == issuing_.size();
+  if (command.op == Op::erase) return last ? Closing::erase : Closing::erase_plane;
+  if (senses(command.op)) {
+    if (!last) return Closing::read_plane;
+    if (command.op == Op::copy_read) return Closing::copy_read;
+    return output_.empty() && working_.empty() ? Closing::read : Closing::cache_read;
+  }
+  if (!last)
+    return issuing_[issued_ + 1]->row.page == command.row.page ? Closing::program_plane
+                                                               : Closing::program_page;
+  const bool chain = config_.controller.cache_program && command.op == Op::program && urgent_.empty() &&
+                     next_is(Op::program);
+  return chain ? Closing::cache_program : Closing::program;
+}
+
+void Sequencer::prepare_output(Phase& phase) {
+  const Command& command = *(on_bus_ = output_.front());
+  // DDR moves whole words.
+  const std::uint32_t odd =
+      config_.bus.timing == TimingModel::onfi && config_.bus.interface != Interface::sdr;
+  phase.opening = moved_ > 0 ? Opening::resume_out : Opening::select;
+  phase.burst = Burst::out;
+  phase.column = (command.column & ~odd) + moved_;
+  phase.bytes = ((command.column + command.bytes + odd) & ~odd) - phase.column;
+  phase.step = command.step;
+  phase.width = read_width(config_.nand, command.step);
+}
+
+void Sequencer::account(const Phase& phase) {
+  if (!on_bus_) return;
+  CommandTimes& times = on_bus_->times;
+  const Time data = phase.data_end - phase.data_begin;
+  times.started = std::min(times.started, phase.begin);
+  times.transfer += data;
+  times.command += phase.end - phase.begin - data;
+}
+
+bool Sequencer::advance(const Phase& phase) {
+  if (phase.exited) {
+    moved_ += phase.bytes;
+    return false;
+  }
+  moved_ = 0;
+  engaged_ = false;
+  if (phase.burst == Burst::out) {
+    finish_output(phase);
+    return false;
+  }
+  if (on_bus_) on_bus_->step = phase.step;
+  if (more_follows(phase.closing)) {
+    ++issued_;
+    return false;
+  }
+  confirm(phase);
+  return true;
+}
+
+void Sequencer::confirm(const Phase& phase) {
+  last_closing_ = phase.closing;
+  ready_at_ = phase.ready_at;
+  active_ = true;
+  issued_ = 0;
+  switch (phase.closing) {
+    case Closing::suspend: ++suspensions_; break;
+    case Closing::resume: working_.swap(parked_); break;
+    case Closing::cache_read:
+    case Closing::cache_read_end:
+      if (!working_.empty()) output_.swap(working_);
+      working_.swap(issuing_);
+      break;
+    case Closing::program:
+    case Closing::cache_program:
+    case Closing::erase:
+      suspensions_ = 0;
+      if (issuing_.front()->op == Op::copy_program) {
+        copies_held_ -= std::min(copies_held_, static_cast<std::uint32_t>(issuing_.size()));
+      }
+      previous_.swap(working_);
+      working_.swap(issuing_);
+      break;
+    default: working_.swap(issuing_);
+  }
+  for (Command* command : working_) command->times.array += phase.array_time;
+}
+
+void Sequencer::learn_ready(Time now, std::uint8_t status) {
+  active_ = false;
+  const bool cached_read = last_closing_ == Closing::cache_read || last_closing_ == Closing::cache_read_end;
+  Commands& awaited = cached_read ? output_ : last_closing_ == Closing::cache_program ? previous_ : working_;
+  for (Command* command : awaited) command->times.notice += now - ready_at_;
+
+  finish(previous_, status & status::fail_cached);
+  if (cached_read || last_closing_ == Closing::cache_program) return;
+  if (last_closing_ == Closing::read) return output_.swap(working_);
+  if (last_closing_ == Closing::suspend && (status & status::suspended)) return parked_.swap(working_);
+  if (last_closing_ == Closing::copy_read) copies_held_ += static_cast<std::uint32_t>(working_.size());
+  finish(working_, status & status::fail);
+}
+
+void Sequencer::finish_output(const Phase& phase) {
+  Command* command = output_.front();
+  output_.erase(output_.begin());
+  // Once its data has begun to go out, a plain read can no longer become a cache read.
+  if (last_closing_ == Closing::read) last_closing_ = Closing::none;
+  // The last retry is taken to decode: the model has no uncorrectable reads.
+  if (phase.undecodable && command->retries < config_.controller.max_read_retries) {
+    ++command->retries;
+    urgent_.insert(urgent_.begin(), command);
+    return;
+  }
+  command->tag = phase.tag;
+  done_.push_back(command);
+  --size_;
+}
+
+void Sequencer::finish(Commands& commands, bool failed) {
+  for (Command* command : commands) {
+    command->failed = failed;
+    done_.push_back(command);
+    --size_;
+  }
+  commands.clear();
+}
+
+std::string Sequencer::describe_wait() const {
+  for (const Commands* commands : {&issuing_, &output_, &working_, &parked_, &urgent_, &queue_}) {
+    if (commands->empty()) continue;
+    const Command& command = *commands->front();
+    return fmt::format(
+        "channel {} way {} die {}: the {} of request {} (plane {} block {} page {}) waits for ", die_.channel,
+        die_.way, die_.die, op_names[static_cast<std::size_t>(command.op)], command.request,
+        command.row.plane, command.row.block, command.row.page);
+  }
+  return {};
+}
+
+}  // namespace nandscope::hw

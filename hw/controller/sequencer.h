@@ -1,0 +1,101 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hw/bus/phase.h"
+
+namespace nandscope::hw {
+
+enum class Want : std::uint8_t {
+  nothing,
+  command,  ///< A phase without data, which goes ahead of bursts and may be sneaked.
+  burst,
+};
+
+/// Turns one die's commands into bus phases. It holds what the controller knows of the die, which is only
+/// what it has sent and what it has been told through learn_ready().
+class Sequencer {
+ public:
+  using Commands = std::vector<Command*>;
+
+  /// Finished commands are appended to `done`.
+  Sequencer(const Config& config, DieAddress die, Commands& done) : config_(config), done_(done), die_(die) {}
+
+  void push(Command& command);
+  std::uint32_t size() const { return size_; }
+
+  Want want() const;
+  /// The number of the request that the wanted phase serves.
+  std::uint64_t age() const;
+
+  /// Describes the wanted phase, or the rest of an exited burst. Nothing more is wanted until advance().
+  void prepare(Phase& phase);
+  /// Takes back a prepared suspend, whose die has turned out to be ready.
+  void withdraw() { engaged_ = false; }
+  /// Books the time of a finished phase, or of a piece of one.
+  void account(const Phase& phase);
+  /// Moves on after the prepared phase. Returns whether it set the die to work.
+  bool advance(const Phase& phase);
+
+  /// From a confirm until the controller learns that the die is ready.
+  bool active() const { return active_; }
+  bool needs_status() const;
+  void learn_ready(Time now, std::uint8_t status);
+  /// When the die really became ready. For the records only.
+  Time ready_at() const { return ready_at_; }
+
+  DieAddress die() const { return die_; }
+  bool in_use() const {
+    return !(issuing_.empty() && working_.empty() && output_.empty() && parked_.empty());
+  }
+  /// Whether the next burst carries data in.
+  bool loads_next() const;
+  /// Whether a program has been opened and not yet confirmed.
+  bool loading() const { return !issuing_.empty() && issuing_.front()->op == Op::program; }
+  /// Whether the die's registers hold, or are about to hold, data that is still needed.
+  bool holds_data() const;
+
+  std::string describe_wait() const;
+
+ private:
+  /// The queue from which the next array operation comes.
+  const Commands& source() const { return !urgent_.empty() && may_overtake() ? urgent_ : queue_; }
+  bool may_overtake() const;
+  bool next_is(Op op) const { return !source().empty() && source().front()->op == op; }
+  bool may_suspend() const;
+  bool starts_cache_read() const;
+
+  void take_operation();
+  void prepare_issue(Phase& phase);
+  void prepare_output(Phase& phase);
+  Closing closing_of_issue() const;
+  void confirm(const Phase& phase);
+  void finish_output(const Phase& phase);
+  void finish(Commands& commands, bool failed);
+
+  const Config& config_;
+  Commands& done_;
+  DieAddress die_;
+  bool active_ = false;
+  bool engaged_ = false;
+  Closing last_closing_ = Closing::none;
+  std::uint32_t size_ = 0;
+  std::uint32_t issued_ = 0;       // How many of issuing_ have been sent.
+  std::uint32_t moved_ = 0;        // The columns that an exited burst has moved.
+  std::uint32_t copies_held_ = 0;  // Copyback reads whose programs are still to come.
+  std::uint32_t suspensions_ = 0;  // Of the current program or erase.
+  Command* on_bus_ = nullptr;
+  Time ready_at_ = 0;
+
+  Commands queue_;
+  Commands urgent_;
+  // The commands of one array operation move through these together.
+  Commands issuing_;   // Being sent.
+  Commands working_;   // In the array.
+  Commands output_;    // Reads whose data is to go out.
+  Commands previous_;  // A cache program whose result the next status read gives.
+  Commands parked_;    // Suspended.
+};
+
+}  // namespace nandscope::hw

@@ -1,0 +1,158 @@
+#include "hw/controller/sneaking_controller.h"
+
+#include <utility>
+
+namespace nandscope::hw {
+
+SneakingController::SneakingController(const sc_core::sc_module_name& name, Timeline& timeline,
+                                       const Config& config, const Probe& probe, std::uint16_t channel)
+    : Controller(name, timeline, config, probe, channel), on_demand_(scheme_->sneaks_on_demand()) {
+  if (config.bus.timing == TimingModel::onfi && wiring_.dies_per_target > 1) selection_.emplace(wiring_);
+}
+
+void SneakingController::decide() {
+  if (work_.in_flight || aside_.in_flight) return check_burst();
+  const Time now = timeline_.now();
+  if (now < enable_at_) return decide_at(enable_at_);
+
+  if (plane_wait_due_) {
+    plane_wait_due_ = false;
+    aside_.phase = {};
+    aside_.phase.opening = Opening::plane_wait;
+    aside_.phase.die = work_.phase.die;
+    return send(aside_);
+  }
+  if (prepared_) return send_prepared();
+  if (owner_) return serve(*owner_);
+
+  if (scheme_->due() <= now) {
+    scheme_->list_due(poll_list_);
+    return poll(false);
+  }
+  if (Sequencer* next = next_to_serve()) return serve(*next);
+
+  poll_list_.clear();
+  scheme_->list_idle(poll_list_);
+  poll_list_.empty() ? rest() : poll(true);
+}
+
+Sequencer* SneakingController::next_to_serve() {
+  if (Sequencer* command = backlog_.oldest_command()) return command;
+  if (!paused_die_) return backlog_.oldest_burst();
+  if (config_.controller.sneak_programs) {
+    Sequencer* program = backlog_.oldest_program();
+    if (program && (program->loading() || std::exchange(may_sneak_program_, false))) return program;
+  }
+  return paused_die_;
+}
+
+void SneakingController::serve(Sequencer& sequencer) {
+  owner_ = &sequencer;
+  prepare(sequencer, work_.phase);
+  if (!selection_ || !selection_->needs_78h(work_.phase, sequencer, backlog_)) return send_prepared();
+  prepared_ = true;
+  poll_list_.assign(1, sequencer.die());
+  prepare_polls(aside_.phase);
+  send(aside_);
+}
+
+void SneakingController::send_prepared() {
+  const Phase& phase = work_.phase;
+  prepared_ = false;
+  if (owner_ == paused_die_) {
+    paused_die_ = nullptr;
+    paused->write(false);
+  } else if (phase.burst != Burst::none && !paused_die_) {
+    may_sneak_program_ = config_.controller.sneak_programs && phase.burst == Burst::out;
+  }
+  send(work_);
+  sneakable_ = phase.burst != Burst::none && !paused_die_ && config_.controller.sneak != SneakPolicy::never;
+  if (sneakable_) plan_sneak();
+}
+
+void SneakingController::poll(bool repeat) {
+  prepare_polls(aside_.phase);
+  aside_.phase.polls.repeat = repeat;
+  aside_.phase.polls.idle = !on_demand_ && bus_idle();
+  send(aside_);
+}
+
+void SneakingController::rest() {
+  if (disable()) enable_at_ = timeline_.now() + under_onfi(config_.bus, config_.bus.ac.t_ceh);
+  decide_at(scheme_->due());
+}
+
+void SneakingController::phase_ended(Phase& phase) {
+  work_.in_flight = aside_.in_flight = sneakable_ = false;
+  if (phase.opening == Opening::plane_wait) return;
+  if (selection_) selection_->note(phase);
+
+  if (phase.is_status()) {
+    if (!prepared_) scheme_->polled(phase);
+    take_status(phase);
+    if (prepared_ && work_.phase.closing == Closing::suspend && !owner_->active()) {
+      prepared_ = false;
+      owner_->withdraw();
+      backlog_.refile(*std::exchange(owner_, nullptr));
+    }
+    return;
+  }
+
+  Sequencer& sequencer = *owner_;
+  sequencer.account(phase);
+  advance(sequencer, phase);
+  if (phase.burst != Burst::none) scheme_->burst_ended();
+  if (phase.exited) {
+    paused_die_ = &sequencer;
+    paused->write(true);
+  }
+  const bool more = more_follows(phase.closing);
+  plane_wait_due_ = more && plane_busy_time(config_.bus) > 0;
+  // The command sets of a multi-plane read or erase go out back to back.
+  if (!more || phase.burst != Burst::none) owner_ = nullptr;
+}
+
+/// While the bus is busy, nothing is decided but when it becomes free.
+void SneakingController::attend(Time time) {
+  if (aside_.in_flight) {
+    if (aside_.phase.polls.size > 1 || aside_.phase.polls.repeat) stop(aside_, time);
+  } else if (!work_.in_flight) {
+    decide_at(time);
+  } else if (sneakable_ && on_demand_) {
+    plan_sneak();
+  }
+}
+
+void SneakingController::plan_sneak() {
+  if (!on_demand_) {
+    checkpoint_ = scheme_->next_checkpoint(work_.phase);
+    if (checkpoint_ < work_.phase.data_end) decide_at(checkpoint_);
+    return;
+  }
+  const Time now = timeline_.now();
+  const Time at = has_commands_to_sneak() ? now : std::max(now, scheme_->due());
+  if (at < work_.phase.data_end && worth_sneaking(at)) stop(work_, at);
+}
+
+/// A checkpoint of a scheme that sneaks by the clock.
+void SneakingController::check_burst() {
+  if (!sneakable_ || checkpoint_ >= work_.phase.data_end) return;
+  const Time now = timeline_.now();
+  if (now < checkpoint_) return decide_at(checkpoint_);
+  if ((scheme_->has_dies_to_sweep() || has_commands_to_sneak()) && worth_sneaking(now))
+    return stop(work_, now);
+  plan_sneak();
+}
+
+bool SneakingController::has_commands_to_sneak() {
+  return backlog_.oldest_command() || (may_sneak_program_ && backlog_.oldest_program());
+}
+
+bool SneakingController::worth_sneaking(Time at) {
+  if (config_.controller.sneak == SneakPolicy::always) return true;
+  const Phase& burst = work_.phase;
+  const Time cost = timing_.postamble(burst.burst) + timing_.opening(Opening::resume_out);
+  return backlog_.waiting_bursts() == 0 && burst.data_end - at > 4 * cost;
+}
+
+}  // namespace nandscope::hw

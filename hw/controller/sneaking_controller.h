@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+
+#include "hw/controller/controller.h"
+#include "hw/controller/lun_selection.h"
+
+namespace nandscope::hw {
+
+/// The controller of a conventional channel, where status reads, commands and data share DQ. They get it in
+/// that order, and the first two may sneak: leave a burst, which then resumes at its saved column.
+class SneakingController final : public Controller {
+ public:
+  SneakingController(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config,
+                     const Probe& probe, std::uint16_t channel);
+
+ private:
+  void decide() override;
+  void phase_ended(Phase& phase) override;
+  bool carrying() const override { return owner_ || paused_die_; }
+  void attend(Time time) override;
+
+  Sequencer* next_to_serve();
+  void serve(Sequencer& sequencer);
+  void send_prepared();
+  void poll(bool repeat);
+  void rest();
+
+  void plan_sneak();
+  void check_burst();
+  bool has_commands_to_sneak();
+  bool worth_sneaking(Time at);
+
+  Transaction work_;            // A sequencer's phase.
+  Transaction aside_;           // Status reads and plane waits.
+  Sequencer* owner_ = nullptr;  // Holds the bus from prepare() to the end of its phase or chain of planes.
+  Sequencer* paused_die_ = nullptr;  // Its burst was left.
+  bool prepared_ = false;            // work_ waits behind the 78h that selects its die.
+  bool plane_wait_due_ = false;
+  bool may_sneak_program_ = false;  // Once per read burst, so that programs cannot starve it.
+  bool sneakable_ = false;          // work_ is a burst that may be left.
+  Time enable_at_ = 0;              // CE# stays high for tCEH.
+  Time checkpoint_ = never;
+  bool on_demand_;
+  std::optional<LunSelection> selection_;
+};
+
+}  // namespace nandscope::hw

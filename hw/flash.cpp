@@ -1,0 +1,42 @@
+#include "hw/flash.h"
+
+#include "hw/channel.h"
+
+namespace nandscope::hw {
+
+Flash::Flash(const sc_core::sc_module_name& name, Timeline& timeline, Config config, Probe& probe,
+             Splice* splice)
+    : sc_module(name), config_(std::move(config)) {
+  validate(config_);
+  Splice direct;
+  for (std::uint32_t index = 0; index < config_.geometry.channels; ++index) {
+    channels_.push_back(std::make_unique<Channel>(("ch" + std::to_string(index)).c_str(), timeline, config_,
+                                                  probe, static_cast<std::uint16_t>(index),
+                                                  splice ? *splice : direct));
+    for (Package& package : channels_.back()->ways) {
+      for (Die& die : package.dies) cells_.push_back(&die.cells());
+    }
+  }
+}
+
+Flash::~Flash() = default;
+
+TargetSocket<Command>& Flash::socket(std::uint32_t channel) {
+  return channels_[channel]->controller->commands();
+}
+
+bool Flash::bus_idle(std::uint32_t channel) const { return channels_[channel]->controller->bus_idle(); }
+
+void Flash::on_bus_idle(const std::function<void(std::uint32_t channel)>& action) {
+  for (std::uint32_t channel = 0; channel < channels_.size(); ++channel) {
+    channels_[channel]->controller->on_bus_idle([action, channel] { action(channel); });
+  }
+}
+
+std::vector<std::string> Flash::waits() const {
+  std::vector<std::string> waits;
+  for (const auto& channel : channels_) channel->controller->describe_waits(waits);
+  return waits;
+}
+
+}  // namespace nandscope::hw

@@ -1,0 +1,275 @@
+#include "hw/nand/die.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "hw/bus/timing.h"
+
+namespace nandscope::hw {
+namespace {
+
+std::string describe(Row row) {
+  return fmt::format("plane {} block {} page {}", row.plane, row.block, row.page);
+}
+
+}  // namespace
+
+Die::Die(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, const Probe& probe,
+         DieAddress address)
+    : sc_module(name),
+      timeline_(timeline),
+      config_(config),
+      probe_(probe),
+      address_(address),
+      line_kind_(Wiring(config).kind),
+      alarm_(timeline, Stage::dies, [this] { wake(); }),
+      physics_(config.nand, config.geometry.id(address)),
+      planes_(config.geometry.planes),
+      cells_(config, config.geometry.id(address)) {
+  socket.bind(*this);
+}
+
+void Die::clear_registers() {
+  for (Plane& plane : planes_) plane = {};
+  for (Part& part : parts_) part.tag = erased_tag;
+  part_.tag = erased_tag;
+}
+
+void Die::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
+  auto& phase = item_of<Phase>(payload);
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  if (phase.is_status()) return read_status(phase);
+  if (phase.opening == Opening::plane_wait) return;
+  if (phase.closing == Closing::suspend) return suspend(phase);
+  if (ready_at_ > phase.begin)
+    return refuse(phase, "busy-die", "a busy die takes only status reads and suspend");
+
+  open(phase);
+  if (phase.burst != Burst::none) move_data(phase);
+  if (phase.closing != Closing::none) close(phase);
+}
+
+void Die::read_status(Phase& phase) {
+  phase.status = status::writable;
+  if (ready_at_ > phase.sampled_at) return;
+  phase.status |= status::ready | (fail_bits_ & status::fail_cached);
+  if (array_ready_at_ <= phase.sampled_at) phase.status |= status::array_ready | fail_bits_;
+  if (suspension_.left > 0) phase.status |= status::suspended;
+  if (!interrupting_) return;
+  phase.interrupt = true;
+  interrupting_ = false;
+  show();
+}
+
+void Die::open(Phase& phase) {
+  const Row row = phase.row;
+  switch (phase.opening) {
+    case Opening::read:
+      phase.step = cells_.step(row);
+      part_ = {Op::read, row, 0, phase.step, phase.bytes};
+      break;
+    case Opening::erase: part_ = {Op::erase, row, 0, phase.step, 0}; break;
+    case Opening::copy_program: {
+      Register& source = planes_[row.plane].page;
+      if (!std::exchange(source.loaded, false))
+        refuse(phase, "copyback-source", "no page was read into this plane");
+      part_ = {Op::program, row, source.tag, phase.step, 0};
+      break;
+    }
+    case Opening::program:
+      part_ = {Op::program, row, phase.tag, phase.step, 0};
+      column_ = phase.column;
+      damage_ = 0;
+      break;
+    case Opening::select: {
+      const Register& source = planes_[row.plane].cache;
+      if (!source.loaded || source.row.block != row.block || source.row.page != row.page) {
+        refuse(phase, "no-data", describe(row) + " is not in the register");
+      }
+      column_ = phase.column;
+      damage_ = 0;
+      break;
+    }
+    case Opening::resume_out:
+    case Opening::resume_in:
+      if (phase.column == column_) break;
+      refuse(phase, "resume-column", fmt::format("left at column {}, resumed at {}", column_, phase.column));
+      damage_ += static_cast<Tag>(scramble(std::uint64_t{column_} << 32 | phase.column)) | 1;
+      column_ = phase.column;
+      break;
+    default: break;
+  }
+}
+
+void Die::move_data(Phase& phase) {
+  column_ += phase.bytes;
+  if (phase.exited) return;
+  if (phase.burst == Burst::in) {
+    part_.tag += damage_;
+    return;
+  }
+  const Register& source = planes_[phase.row.plane].cache;
+  phase.tag = source.tag + damage_;
+  phase.undecodable = source.undecodable;
+  if (unread_pages_ > 0 && --unread_pages_ == 0) show();
+}
+
+void Die::close(Phase& phase) {
+  if (phase.closing == Closing::resume) return resume(phase);
+  if (phase.closing != Closing::cache_read_end) parts_.push_back(part_);
+
+  if (more_follows(phase.closing)) {
+    const Time busy = plane_busy_time(config_.bus);
+    if (busy == 0) return;
+    ready_ = false;
+    latching_ = true;
+    ready_at_ = phase.end + busy;
+    alarm_.set(ready_at_);
+    return show();
+  }
+
+  if (parts_.size() > 1 || config_.nand.one_pass) check_parts(phase);
+  if (part_.op != Op::read && suspension_.left > 0) {
+    refuse(phase, "suspended-die", "a suspended die takes only reads");
+  }
+  if (part_.op == Op::read) read(phase);
+  if (part_.op == Op::program) program(phase);
+  if (part_.op == Op::erase) erase(phase);
+  parts_.clear();
+}
+
+/// The planes of one operation must differ and share their page number. A one-pass program brings each
+/// plane's whole word line.
+void Die::check_parts(const Phase& phase) {
+  const std::uint32_t pages =
+      config_.nand.one_pass && part_.op == Op::program ? config_.nand.bits_per_cell : 1;
+  for (const Part& part : parts_) {
+    std::uint32_t in_plane = 0;
+    for (const Part& other : parts_) in_plane += other.row.plane == part.row.plane;
+    const bool aligned = part.op == Op::erase || part.row.page / pages == part_.row.page / pages;
+    if (part.op != part_.op || !aligned || in_plane > pages) {
+      return refuse(phase, "plane-address",
+                    describe(part.row) + " cannot share an operation with " + describe(part_.row));
+    }
+    if (in_plane < pages) {
+      return refuse(
+          phase, "word-line",
+          fmt::format("{} came without the rest of its word line of {} pages", describe(part.row), pages));
+    }
+  }
+}
+
+void Die::refuse(const Phase& phase, const char* rule, const std::string& detail) const {
+  probe_.emit(Violation{phase.end, address_, phase.request, rule, detail});
+}
+
+void Die::read(Phase& phase) {
+  // A cache read hands over what was sensed before, and senses the new pages behind it.
+  const bool cached = phase.closing == Closing::cache_read || phase.closing == Closing::cache_read_end;
+  if (cached) {
+    for (Plane& plane : planes_) plane.cache = plane.page;
+  }
+  Time longest = 0;
+  for (const Part& part : parts_) {
+    Plane& plane = planes_[part.row.plane];
+    plane.page = {part.row, cells_.tag(part.row), true, physics_.read_fails()};
+    if (!cached) plane.cache = plane.page;
+    longest = std::max(longest, physics_.read_time(part.row.page, part.bytes, part.step));
+  }
+  if (phase.closing != Closing::copy_read) unread_pages_ += static_cast<std::uint32_t>(parts_.size());
+  fail_bits_ = 0;
+  const Time start = std::max(phase.end, array_ready_at_);
+  if (cached) return work(phase, DieState::reading, start, config_.nand.t_cache_busy, longest);
+  work(phase, DieState::reading, start, longest);
+}
+
+void Die::program(Phase& phase) {
+  fail_bits_ = caching_program_ && (fail_bits_ & status::fail) ? status::fail_cached : 0;
+  Time longest = 0;
+  for (const Part& part : parts_) {
+    const bool fails = physics_.program_fails();
+    const Cells::Refusal refusal =
+        cells_.program(part.row, fails ? part.tag ^ 0x5a5a5a5a : part.tag, part.step);
+    if (refusal == Cells::Refusal::not_erased) {
+      refuse(phase, "erase-before-program", describe(part.row) + " already holds data");
+    } else if (refusal == Cells::Refusal::out_of_order) {
+      refuse(phase, "page-order", describe(part.row) + " comes after a higher page of its block");
+    }
+    if (fails || refusal != Cells::Refusal::none) fail_bits_ |= status::fail;
+    longest = std::max(longest, physics_.program_time(part.row.page, part.step));
+  }
+  caching_program_ = phase.closing == Closing::cache_program;
+  const Time start = std::max(phase.end, array_ready_at_);
+  if (caching_program_) return work(phase, DieState::programming, start, config_.nand.t_cache_busy, longest);
+  work(phase, DieState::programming, start, longest);
+}
+
+void Die::erase(Phase& phase) {
+  fail_bits_ = 0;
+  for (const Part& part : parts_) {
+    cells_.erase(part.row.plane, part.row.block);
+    if (physics_.erase_fails()) fail_bits_ = status::fail;
+  }
+  work(phase, DieState::erasing, std::max(phase.end, array_ready_at_), physics_.erase_time());
+}
+
+void Die::suspend(Phase& phase) {
+  const bool erasing = array_state_ == DieState::erasing;
+  const Time penalty = erasing ? config_.nand.t_suspend_erase : config_.nand.t_suspend_program;
+  const Time left = array_ready_at_ - phase.end;
+  phase.ready_at = ready_at_;
+  // Work that would end before the suspension does is simply finished.
+  if (left <= penalty || (!erasing && array_state_ != DieState::programming)) return;
+  suspension_ = {array_state_, left, std::exchange(fail_bits_, 0)};
+  work(phase, DieState::suspending, phase.end, penalty);
+  phase.array_time -= left;
+}
+
+void Die::resume(Phase& phase) {
+  const Suspension suspension = std::exchange(suspension_, {});
+  if (suspension.left == 0) return refuse(phase, "not-suspended", "there is nothing to resume");
+  fail_bits_ = suspension.fail_bits;
+  work(phase, suspension.state, phase.end, config_.nand.t_resume + suspension.left);
+}
+
+/// From `start` the die stays busy for `busy`, and its array then works on for `in_background`.
+void Die::work(Phase& phase, DieState state, Time start, Time busy, Time in_background) {
+  array_state_ = state;
+  ready_ = false;
+  phase.ready_at = ready_at_ = start + busy;
+  array_ready_at_ = ready_at_ + in_background;
+  phase.array_time = busy + in_background;
+  alarm_.set(ready_at_);
+  show();
+}
+
+void Die::wake() {
+  if (!ready_ && !latching_) interrupting_ = line_kind_ == LineKind::interrupt;
+  ready_ = true;
+  latching_ = false;
+  if (array_ready_at_ > timeline_.now()) {
+    alarm_.set(array_ready_at_);
+  } else {
+    array_state_ = DieState::idle;
+  }
+  show();
+}
+
+/// Brings the pin and the observers up to date.
+void Die::show() {
+  const bool pull = line_kind_ == LineKind::interrupt ? interrupting_ : !ready_;
+  if (probe_.wants(Probe::dies)) {
+    const DieState state = array_state_ != DieState::idle ? array_state_
+                           : latching_                    ? DieState::latching
+                           : unread_pages_ > 0            ? DieState::holding
+                           : suspension_.left > 0         ? DieState::suspended
+                                                          : DieState::idle;
+    probe_.emit(DieEvent{timeline_.now(), address_, state, ready_, pull});
+  }
+  if (pull == pulls_low_) return;
+  pulls_low_ = pull;
+  pull ? line->pull() : line->release();
+}
+
+}  // namespace nandscope::hw

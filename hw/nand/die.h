@@ -1,0 +1,106 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hw/bus/open_drain.h"
+#include "hw/kernel/protocol.h"
+#include "hw/nand/cells.h"
+#include "hw/nand/physics.h"
+#include "hw/wiring.h"
+
+namespace nandscope::hw {
+
+/// One LUN. It acts on each phase when the phase ends, and reports a Violation for any that NAND forbids.
+class Die : public sc_core::sc_module, Target<Phase> {
+ public:
+  Die(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, const Probe& probe,
+      DieAddress address);
+
+  TargetSocket<Phase> socket{"socket"};
+  sc_core::sc_port<OpenDrainLine> line{"line"};
+
+  Cells& cells() { return cells_; }
+  Time ready_at() const { return ready_at_; }
+
+  /// What a sibling's 80h does without program clear.
+  void clear_registers();
+
+ private:
+  struct Register {
+    Row row;
+    Tag tag = erased_tag;
+    bool loaded = false;
+    bool undecodable = false;
+  };
+
+  /// Each plane's page register, and the cache register between it and the bus.
+  struct Plane {
+    Register page;
+    Register cache;
+  };
+
+  /// One page or block of the array operation being put together.
+  struct Part {
+    Op op;
+    Row row;
+    Tag tag;
+    IsppStep step;
+    std::uint32_t bytes;
+  };
+
+  struct Suspension {
+    DieState state = DieState::idle;
+    Time left = 0;
+    std::uint8_t fail_bits = 0;
+  };
+
+  void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
+
+  // The interface.
+  void read_status(Phase& phase);
+  void open(Phase& phase);
+  void move_data(Phase& phase);
+  void close(Phase& phase);
+  void check_parts(const Phase& phase);
+  void refuse(const Phase& phase, const char* rule, const std::string& detail) const;
+
+  // The array.
+  void read(Phase& phase);
+  void program(Phase& phase);
+  void erase(Phase& phase);
+  void suspend(Phase& phase);
+  void resume(Phase& phase);
+  void work(Phase& phase, DieState state, Time start, Time busy, Time in_background = 0);
+  void wake();
+  void show();
+
+  Timeline& timeline_;
+  const Config& config_;
+  const Probe& probe_;
+  DieAddress address_;
+  LineKind line_kind_;
+  Alarm alarm_;
+  Physics physics_;
+
+  Time ready_at_ = 0;
+  Time array_ready_at_ = 0;
+  DieState array_state_ = DieState::idle;
+  bool ready_ = true;
+  bool latching_ = false;
+  bool interrupting_ = false;
+  bool pulls_low_ = false;
+  bool caching_program_ = false;
+  std::uint8_t fail_bits_ = 0;
+  Suspension suspension_;
+
+  Part part_{};
+  std::vector<Part> parts_;
+  std::vector<Plane> planes_;
+  std::uint32_t column_ = 0;
+  std::uint32_t unread_pages_ = 0;
+  Tag damage_ = 0;  // What resuming at a wrong column has done to the data in transit.
+  Cells cells_;
+};
+
+}  // namespace nandscope::hw

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "hw/base/random.h"
+#include "hw/nand/command.h"
+
+namespace nandscope::hw {
+
+/// Whether a read of this many bytes takes t_read_4k.
+inline bool is_short_read(const NandConfig& nand, std::uint32_t bytes) {
+  return nand.t_read_4k > 0 && bytes <= 4 * KiB;
+}
+
+/// How many bus bytes a read moves per byte stored: enough bits to tell its sensing levels apart.
+inline std::uint8_t read_width(const NandConfig& nand, IsppStep step) {
+  if (!nand.ispp.enabled) return 1;
+  std::uint8_t bits = 1;
+  while (nand.ispp.sensing_levels[static_cast<std::size_t>(step)] >> bits != 0) ++bits;
+  return bits;
+}
+
+/// How long one die's array takes and when it fails. Each die draws its own random numbers, so its luck does
+/// not depend on the others.
+class Physics {
+ public:
+  Physics(const NandConfig& nand, DieId die) : nand_(nand), random_(nand.seed, die) {}
+
+  Time read_time(std::uint32_t page, std::uint32_t bytes, IsppStep step) {
+    const Time nominal = nand_.ispp.enabled            ? nand_.ispp.t_read[static_cast<std::size_t>(step)]
+                         : is_short_read(nand_, bytes) ? nand_.t_read_4k
+                                                       : of_page(nand_.t_read, page);
+    return varied(nominal, nand_.t_read_variation);
+  }
+
+  Time program_time(std::uint32_t page, IsppStep step) {
+    const Time nominal =
+        nand_.ispp.enabled ? nand_.ispp.t_prog[static_cast<std::size_t>(step)] : of_page(nand_.t_prog, page);
+    return varied(nominal, nand_.t_prog_variation);
+  }
+
+  Time erase_time() const { return nand_.t_erase; }
+
+  bool read_fails() { return random_.chance(nand_.read_retry_rate); }
+  bool program_fails() { return random_.chance(nand_.program_fail_rate); }
+  bool erase_fails() { return random_.chance(nand_.erase_fail_rate); }
+
+ private:
+  Time of_page(const std::vector<Time>& times, std::uint32_t page) const {
+    return times.size() == 1 ? times[0] : times[page % nand_.bits_per_cell];
+  }
+
+  Time varied(Time nominal, double share) {
+    if (share == 0) return nominal;
+    return nominal + static_cast<Time>(static_cast<double>(nominal) * share * (2 * random_.fraction() - 1));
+  }
+
+  const NandConfig& nand_;
+  Random random_;
+};
+
+}  // namespace nandscope::hw

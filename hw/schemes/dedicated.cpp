@@ -1,0 +1,40 @@
+// `dcs`: each die has its own R/B#, so the pin says all but the pass or fail of a program or erase.
+#include <algorithm>
+#include <optional>
+
+#include "hw/schemes/catalogue.h"
+
+namespace nandscope::hw {
+namespace {
+
+class Dcs : public Scheme {
+ public:
+  explicit Dcs(const Context& context) : Scheme(context), active_(wiring_.lines) {}
+
+  void activated(const Phase& confirm) override { active_[wiring_.slot_of(confirm.die)] = confirm.die; }
+
+  void deactivated(DieAddress die) override {
+    active_[wiring_.slot_of(die)].reset();
+    finished_.erase(std::remove(finished_.begin(), finished_.end(), die), finished_.end());
+  }
+
+  void line_changed(std::uint32_t line, bool level) override {
+    if (!level || !active_[line]) return;
+    if (!controller_.needs_status(Slot{line})) return controller_.pin_says_ready(Slot{line});
+    finished_.push_back(*active_[line]);
+    controller_.attend(timeline_.now());
+  }
+
+  Time due() const override { return finished_.empty() ? never : 0; }
+  void list_due(DieList& dies) override { dies.assign(1, finished_.front()); }
+
+ private:
+  std::vector<std::optional<DieAddress>> active_;  // By slot, which is also the line.
+  DieList finished_;
+};
+
+}  // namespace
+
+std::unique_ptr<Scheme> make_dcs(const Scheme::Context& context) { return std::make_unique<Dcs>(context); }
+
+}  // namespace nandscope::hw

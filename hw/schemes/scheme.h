@@ -1,0 +1,75 @@
+#pragma once
+
+#include <vector>
+
+#include "hw/bus/phase.h"
+#include "hw/kernel/timeline.h"
+#include "hw/wiring.h"
+
+namespace nandscope::hw {
+
+/// How a controller learns that dies are ready. A scheme sees pins, the controller's own commands and the
+/// results of its status reads, and nothing else.
+class Scheme {
+ public:
+  /// The controller, as its scheme sees it.
+  class Client {
+   public:
+    virtual ~Client() = default;
+    virtual bool line_level(std::uint32_t line) const = 0;
+    /// Whether the die's result must be read from its status register, even if a pin says that it is done.
+    virtual bool needs_status(Slot die) const = 0;
+    /// A pin has shown that an active die is ready.
+    virtual void pin_says_ready(Slot die) = 0;
+    /// Status reads fall due at `time`, or those under way are no longer the right ones.
+    virtual void attend(Time time) = 0;
+  };
+
+  struct Context {
+    Client& controller;
+    Timeline& timeline;
+    const Config& config;
+    const Wiring& wiring;
+  };
+
+  using DieList = std::vector<DieAddress>;
+
+  explicit Scheme(const Context& context)
+      : controller_(context.controller),
+        timeline_(context.timeline),
+        config_(context.config),
+        wiring_(context.wiring) {}
+  virtual ~Scheme() = default;
+
+  /// This phase has set its die to work. A suspend comes for a die that is active already.
+  virtual void activated(const Phase& confirm) = 0;
+  /// The controller now knows that the die is ready.
+  virtual void deactivated(DieAddress die) = 0;
+  virtual void line_changed(std::uint32_t /*line*/, bool /*level*/) {}
+  /// A burst has ended or been left.
+  virtual void burst_ended() {}
+
+  /// When status reads next go ahead of all other work, or `never`.
+  virtual Time due() const = 0;
+  /// Lists those reads, at or after that time. The run stops at the first die that is ready.
+  virtual void list_due(DieList& dies) = 0;
+  /// Lists the dies to poll round and round while nothing else wants the bus.
+  virtual void list_idle(DieList& /*dies*/) {}
+  /// Called with each run that came from those lists, before deactivated().
+  virtual void polled(const Phase& /*run*/) {}
+
+  /// Whether due status reads and new commands end a burst at once.
+  virtual bool sneaks_on_demand() const { return true; }
+  /// Otherwise: the next moment after now at which to leave this burst if there is anything to send.
+  virtual Time next_checkpoint(const Phase& /*burst*/) const { return never; }
+  /// Whether any die waits to be asked at a checkpoint.
+  virtual bool has_dies_to_sweep() const { return false; }
+
+ protected:
+  Client& controller_;
+  Timeline& timeline_;
+  const Config& config_;
+  const Wiring& wiring_;
+};
+
+}  // namespace nandscope::hw

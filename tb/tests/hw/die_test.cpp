@@ -1,0 +1,288 @@
+// A die's rules and its advanced commands, against closed forms.
+#include <set>
+
+#include "rig.h"
+
+namespace nandscope::hw {
+namespace {
+
+std::vector<std::string> rules_broken(const Rig& rig) {
+  std::vector<std::string> rules;
+  rules.reserve(rig.violations.size());
+  for (const Violation& violation : rig.violations) rules.push_back(violation.rule);
+  return rules;
+}
+
+TEST(Die, ReturnsWhatWasProgrammedUntilTheErase) {
+  Rig rig(one_channel("ics"));
+  const auto& program = rig.add(0, Op::program, 0, 0, {1, 5, 0});
+  const auto& before = rig.add(0, Op::read, 0, 0, {1, 5, 0});
+  rig.add(0, Op::erase, 0, 0, {1, 5, 0});
+  const auto& after = rig.add(0, Op::read, 0, 0, {1, 5, 0});
+  sc_core::sc_start();
+
+  EXPECT_EQ(before.tag, program.tag);
+  EXPECT_EQ(after.tag, erased_tag);
+}
+
+TEST(Die, RefusesOverwritesAndPagesOutOfOrder) {
+  Rig rig(one_channel("ics"));
+  rig.expect_violations = true;
+  rig.add(0, Op::program, 0, 0, {0, 0, 3});
+  const auto& overwrite = rig.add(0, Op::program, 0, 0, {0, 0, 3});
+  const auto& backwards = rig.add(0, Op::program, 0, 0, {0, 0, 1});
+  rig.add(0, Op::copy_program, 0, 0, {1, 0, 0});
+  const auto& outside = rig.add(0, Op::read, 0, 0, {0, 2048, 0});
+  sc_core::sc_start();
+
+  EXPECT_EQ(rules_broken(rig),
+            (std::vector<std::string>{"erase-before-program", "page-order", "copyback-source"}));
+  EXPECT_TRUE(overwrite.failed && backwards.failed);
+  EXPECT_FALSE(outside.accepted);
+}
+
+/// Tampers with each phase on its way from the controller to the bus.
+class Tamper : public sc_core::sc_module, public Splice, Target<Phase>, Initiator<Phase> {
+ public:
+  Tamper(const sc_core::sc_module_name& name, std::function<void(Phase&)> change)
+      : sc_module(name), change_(std::move(change)) {
+    in_.bind(static_cast<Target<Phase>&>(*this));
+    out_.bind(static_cast<Initiator<Phase>&>(*this));
+  }
+
+  void connect(InitiatorSocket<Phase>& controller, TargetSocket<Phase>& bus) override {
+    controller.bind(in_);
+    out_.bind(bus);
+  }
+
+ private:
+  tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
+                                     sc_core::sc_time& delay) override {
+    if (step == tlm::BEGIN_REQ) change_(item_of<Phase>(payload));
+    return out_->nb_transport_fw(payload, step, delay);
+  }
+  tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
+                                     sc_core::sc_time& delay) override {
+    return in_->nb_transport_bw(payload, step, delay);
+  }
+
+  std::function<void(Phase&)> change_;
+  TargetSocket<Phase> in_{"in"};
+  InitiatorSocket<Phase> out_{"out"};
+};
+
+TEST(Die, GarblesDataResumedAtTheWrongColumn) {
+  Tamper tamper("tamper", [](Phase& phase) { phase.column += phase.is_resume() ? 2 : 0; });
+  Rig rig(one_channel("ics"), &tamper);
+  rig.expect_violations = true;
+  const auto& program = rig.add(0, Op::program, 0, 0);
+  const auto& read = rig.add(1 * ms, Op::read, 0, 0);
+  rig.add(1100 * us, Op::erase, 1, 0);
+  sc_core::sc_start();
+
+  EXPECT_EQ(rules_broken(rig), std::vector<std::string>{"resume-column"});
+  EXPECT_NE(read.tag, program.tag);
+}
+
+TEST(Die, RefusesPlanesWithDifferentPages) {
+  Tamper tamper("tamper", [](Phase& phase) { phase.row.page += phase.closing == Closing::program_plane; });
+  Rig rig(one_channel("ics"), &tamper);
+  rig.expect_violations = true;
+  rig.add(0, Op::program, 0, 0, {0, 0, 0});
+  rig.add(0, Op::program, 0, 0, {1, 0, 0});
+  sc_core::sc_start();
+
+  EXPECT_EQ(rules_broken(rig), std::vector<std::string>{"plane-address"});
+}
+
+TEST(Die, RefusesCommandsWhileBusyOrNotEnabled) {
+  // The commands for die 1 go astray: to its busy sibling, and to a way whose CE# is high.
+  Tamper to_sibling("to_sibling", [](Phase& phase) { phase.die.die = 0; });
+  Tamper to_other_way("to_other_way", [](Phase& phase) { phase.die.way = phase.die.die; });
+  Rig busy(one_channel("ics"), &to_sibling);
+  Rig disabled(one_channel("ics"), &to_other_way);
+  for (Rig* rig : {&busy, &disabled}) {
+    rig->expect_violations = rig->expect_stall = true;
+    rig->add(0, Op::erase, 0, 0);
+    rig->add(1 * us, Op::erase, 0, 1);
+  }
+  sc_core::sc_start(1, sc_core::SC_MS);
+
+  EXPECT_EQ(rules_broken(busy), std::vector<std::string>{"busy-die"});
+  EXPECT_EQ(rules_broken(disabled), std::vector<std::string>{"not-enabled"});
+}
+
+TEST(Multiplane, CostsACommandSetPerPlaneAndOneArrayTime) {
+  Config config = one_channel("ics");
+  Rig joined(config);
+  config.controller.multiplane = false;
+  Rig apart(config);
+  for (Rig* rig : {&joined, &apart}) {
+    for (const auto& [at, op] : {std::pair{0 * ms, Op::program}, {2 * ms, Op::read}, {3 * ms, Op::erase}}) {
+      rig->add(at, op, 0, 0, {0, 4, 1}, op == Op::read ? 4096 : 0);
+      rig->add(at, op, 0, 0, {1, 9, 1});
+    }
+  }
+  sc_core::sc_start();
+
+  EXPECT_EQ(joined.jobs[1].latency(), 2 * (150 * ns + page_burst) + 700 * us + 220 * ns);
+  EXPECT_EQ(joined.jobs[3].latency(), 300 * ns + 105 * us + 220 * ns + 300 * ns + page_burst * 5 / 4);
+  EXPECT_EQ(joined.jobs[5].latency(), 300 * ns + 3500 * us + 220 * ns);
+  EXPECT_EQ(joined.status_reads(), 3);
+  EXPECT_EQ(apart.jobs[1].latency(), 2 * (150 * ns + page_burst + 700 * us + 220 * ns));
+}
+
+TEST(CacheRead, DeliversOnePagePerTheLongerOfSensingAndTransfer) {
+  Config config = one_channel("dcs");
+  config.controller.cache_read = true;
+  config.nand.t_read = {80 * us};
+  Rig sensing_bound(config);
+  config.nand.t_read = {20 * us};
+  Rig bus_bound(config);
+  for (Rig* rig : {&sensing_bound, &bus_bound}) {
+    for (std::uint32_t page = 0; page < 12; ++page) rig->add(0, Op::read, 0, 0, {0, 0, page});
+  }
+  sc_core::sc_start();
+
+  const auto period = [](const Rig& rig) { return (rig.jobs[10].finished - rig.jobs[2].finished) / 8; };
+  EXPECT_EQ(period(sensing_bound), 80 * us + 3 * us);
+  EXPECT_EQ(period(bus_bound), 150 * ns + 3 * us + 150 * ns + page_burst);
+}
+
+TEST(CacheProgram, HidesTheTransferBehindTheProgramBefore) {
+  Config config = one_channel("ics");
+  config.controller.cache_program = true;
+  Rig rig(config);
+  for (std::uint32_t page = 0; page < 12; ++page) rig.add(0, Op::program, 0, 0, {0, 0, page});
+  sc_core::sc_start();
+
+  EXPECT_EQ(rig.jobs[9].finished - rig.jobs[1].finished, 8 * (700 * us + 3 * us));
+}
+
+TEST(Copyback, MovesAPageWithNoDataOnTheBus) {
+  Rig rig(one_channel("ics"));
+  const auto& source = rig.add(0, Op::program, 0, 0, {1, 0, 0});
+  rig.add(1 * ms, Op::copy_read, 0, 0, {1, 0, 0});
+  const auto& copy = rig.add(1 * ms, Op::copy_program, 0, 0, {1, 8, 0});
+  const auto& read = rig.add(2 * ms, Op::read, 0, 0, {1, 8, 0});
+  sc_core::sc_start();
+
+  EXPECT_EQ(copy.latency(), 80 * us + 700 * us + 2 * (150 + 220) * ns);
+  EXPECT_EQ(read.tag, source.tag);
+}
+
+TEST(OnePass, ProgramsAWordLineInOneArrayTime) {
+  Config config = one_channel("ics");
+  config.nand.one_pass = true;
+  Rig rig(config);
+  rig.expect_violations = true;
+  for (std::uint32_t page = 0; page < 4; ++page) rig.add(0, Op::program, 0, 0, {0, 0, page});
+  sc_core::sc_start();
+
+  EXPECT_EQ(rig.jobs[0].latency(), 3 * (150 * ns + page_burst) + 700 * us + 220 * ns);
+  EXPECT_EQ(rules_broken(rig), std::vector<std::string>{"word-line"});  // The fourth page is alone.
+}
+
+TEST(Suspend, ConservesArrayTimeWheneverTheReadComes) {
+  Config config = one_channel("ics");
+  config.controller.suspend_program = config.controller.suspend_erase = true;
+  std::deque<Rig> rigs;
+  for (const Op op : {Op::program, Op::erase}) {
+    const Time start = 150 * ns + (op == Op::program ? page_burst : 0);
+    const Time work = op == Op::program ? 700 * us : 3500 * us;
+    const Time penalty = op == Op::program ? 20 * us : 100 * us;
+    const Time command = 150 * ns / 7;
+    // The second read comes at the instant of the resume.
+    const Time resumed = command + penalty + 220 * ns + 150 * ns + 80 * us + 370 * ns + page_burst + command;
+    for (const Time at : {start, start + work / 2, start + work - penalty, start + work}) {
+      Rig& rig = rigs.emplace_back(config);
+      rig.add(0, op, 0, 0);
+      rig.add(at, Op::read, 0, 0, {0, 1, 0}).urgent = true;
+      rig.add(at + resumed, Op::read, 0, 0, {0, 1, 0}).urgent = true;
+    }
+  }
+  sc_core::sc_start();
+
+  for (std::size_t i = 0; i < rigs.size(); ++i) {
+    const Rig& rig = rigs[i];
+    const bool program = rig.jobs[0].op == Op::program;
+    const Time penalty = program ? 20 * us : 100 * us;
+    const Time suspensions = i % 4 < 2 ? 2 : 0;  // Too near its end, the work just finishes.
+    EXPECT_EQ(rig.phases_with(Closing::resume).size(), suspensions) << i;
+    EXPECT_EQ(rig.jobs[0].times.array, (program ? 700 * us : 3500 * us) + suspensions * (penalty + 10 * us))
+        << i;
+    EXPECT_LT(rig.jobs[1].latency(), penalty + 80 * us + page_burst + 1 * us) << i;
+  }
+}
+
+TEST(Suspend, StopsAtTheLimit) {
+  Config config = one_channel("ics");
+  config.controller.suspend_erase = true;
+  config.controller.max_suspends = 3;
+  Rig rig(config);
+  rig.add(0, Op::erase, 0, 0);
+  for (Time at = 1; at <= 8; ++at) rig.add(at * 400 * us, Op::read, 0, 0, {0, 1, 0}).urgent = true;
+  sc_core::sc_start();
+
+  EXPECT_EQ(rig.phases_with(Closing::suspend).size(), 3);
+}
+
+TEST(Physics, VariesTimesAndFailsAtTheConfiguredRates) {
+  Config config = one_channel("dcs");
+  config.nand.t_prog_variation = 0.1;
+  config.nand.program_fail_rate = config.nand.erase_fail_rate = 0.25;
+  config.nand.read_retry_rate = 0.2;
+  Rig rig(config);
+  constexpr std::uint32_t count = 2000;
+  for (std::uint32_t block = 0; block < count; ++block) {
+    for (const Op op : {Op::program, Op::read, Op::erase}) rig.add(0, op, 0, 0, {0, block, 0});
+  }
+  sc_core::sc_start();
+
+  double failed_programs = 0, failed_erases = 0, retries = 0;
+  std::set<Time> times;
+  for (std::size_t i = 0; i < rig.jobs.size(); i += 3) {
+    const auto &program = rig.jobs[i], &read = rig.jobs[i + 1];
+    failed_programs += program.failed;
+    failed_erases += rig.jobs[i + 2].failed;
+    retries += read.retries;
+    times.insert(program.times.array);
+    EXPECT_EQ(read.tag == program.tag, !program.failed);
+    EXPECT_EQ(read.times.array, (1 + read.retries) * 80 * us);
+  }
+  // Four standard deviations.
+  EXPECT_NEAR(failed_programs / count, 0.25, 0.04);
+  EXPECT_NEAR(failed_erases / count, 0.25, 0.04);
+  EXPECT_NEAR(retries / count, 0.2 / 0.8, 0.05);
+  EXPECT_NEAR(in_us(*times.begin()), 631, 1);
+  EXPECT_NEAR(in_us(*times.rbegin()), 769, 1);
+}
+
+TEST(Physics, TheIsppStepSetsTheCostOfEveryLaterRead) {
+  Config config = one_channel("dcs");
+  config.nand.ispp.enabled = true;
+  Rig rig(config);
+  for (std::uint32_t page = 0; page < 3; ++page) {
+    rig.add(0, Op::program, 0, 0, {0, 0, page}).step = static_cast<IsppStep>(page);
+    rig.add(0, Op::read, 0, 0, {0, 0, page});
+  }
+  sc_core::sc_start();
+
+  for (std::size_t step = 0; step < 3; ++step) {
+    EXPECT_EQ(rig.jobs[2 * step].times.array, config.nand.ispp.t_prog[step]);
+    EXPECT_EQ(rig.jobs[2 * step + 1].times.array, config.nand.ispp.t_read[step]);
+    // 7, 3 and 1 levels need 3, 2 and 1 bits.
+    EXPECT_EQ(rig.jobs[2 * step + 1].times.transfer, (3 - step) * page_burst);
+  }
+}
+
+TEST(Cells, MarksExactlyTheConfiguredShareOfBlocksBad) {
+  Config config;
+  config.nand.bad_blocks = 0.02;
+  const Cells cells(config, DieId{3});
+  EXPECT_EQ(cells.factory_bad_blocks(0).size(), 40);
+  EXPECT_NE(cells.factory_bad_blocks(0), cells.factory_bad_blocks(1));
+}
+
+}  // namespace
+}  // namespace nandscope::hw

@@ -1,0 +1,123 @@
+// Seeded random command streams over every scheme, timing and feature of a channel.
+#include "hw/base/random.h"
+
+#include "hw/bus/protocol.h"
+#include "hw/wiring.h"
+#include "rig.h"
+
+namespace nandscope::hw {
+namespace {
+
+Config random_config(Random& random) {
+  const auto coin = [&] { return random.chance(0.5); };
+  const auto up_to = [&](std::uint32_t most) { return 1 + static_cast<std::uint32_t>(random.below(most)); };
+  Config config = one_channel(std::string(schemes()[random.below(schemes().size())].name));
+  config.geometry = {1, up_to(3), up_to(4), up_to(3), 4, 6, coin() ? 2048U : 16384U};
+  config.bus.rate = std::array{400U, 666U, 800U, 4800U}[random.below(4)];
+  config.bus.timing = coin() ? TimingModel::paper : TimingModel::onfi;
+  config.nand.t_read = {4 * us, 6 * us, 4 * us};
+  config.nand.t_read_4k = 3 * us;
+  config.nand.t_prog = {40 * us};
+  config.nand.t_erase = 150 * us;
+  config.nand.t_suspend_program = config.nand.t_suspend_erase = 5 * us;
+  config.nand.t_prog_variation = config.nand.t_read_variation = coin() ? 0.3 : 0;
+  config.nand.read_retry_rate = coin() ? 0.2 : 0;
+  config.nand.program_clear = coin();
+  ControllerConfig& controller = config.controller;
+  controller.irq = coin() ? IrqScope::way : IrqScope::channel;
+  controller.poll_interval = coin() ? 0 : 2 * us;
+  controller.sneak = static_cast<SneakPolicy>(random.below(3));
+  for (bool* feature :
+       {&controller.rb, &controller.sneak_programs, &controller.multiplane, &controller.cache_read,
+        &controller.cache_program, &controller.suspend_program, &controller.suspend_erase}) {
+    *feature = coin();
+  }
+  return config;
+}
+
+/// Adds legal commands, and returns the tag that each read must find. Block 0 is never written, so that
+/// urgent reads of it depend on nothing.
+std::map<const Command*, Tag> add_commands(Rig& rig, Random random) {
+  const Geometry& geometry = rig.flash.config().geometry;
+  const auto below = [&](std::uint32_t limit) { return static_cast<std::uint32_t>(random.below(limit)); };
+  std::map<std::array<std::uint32_t, 3>, std::vector<Tag>> blocks;
+  std::map<const Command*, Tag> expected;
+  const Time gap = std::array{1 * us, 10 * us, 60 * us}[below(3)];
+  Time at = 0;
+  for (int i = 0; i < 150; ++i) {
+    at += random.chance(0.3) ? 0 : below(gap / (10 * ns)) * 10 * ns;
+    const DieId id{below(geometry.total_dies())};
+    const DieAddress die = geometry.address(id);
+    const std::uint32_t plane = below(geometry.planes), block = 1 + below(2), kind = below(10);
+    std::vector<Tag>& pages = blocks[{id, plane, block}];
+    const auto next_page = static_cast<std::uint32_t>(pages.size());
+    const auto add = [&](Op op, std::uint32_t in_block, std::uint32_t page) -> Command& {
+      return rig.add(at, op, die.way, die.die, {plane, in_block, page},
+                     op == Op::read ? 1 + below(geometry.page_size) : 0);
+    };
+    if (kind == 0 || next_page == geometry.pages) {
+      add(Op::erase, block, 0);
+      pages.clear();
+    } else if (kind == 1) {
+      Command& read = add(Op::read, 0, below(2));
+      read.urgent = true;
+      expected[&read] = erased_tag;
+    } else if (kind < 6 || pages.empty()) {
+      pages.push_back(add(Op::program, block, next_page).tag);
+    } else if (const std::uint32_t page = below(next_page); kind == 6) {
+      add(Op::copy_read, block, page);
+      add(Op::copy_program, block, next_page);
+      pages.push_back(pages[page]);
+    } else {
+      expected[&add(Op::read, block, page)] = pages[page];
+    }
+  }
+  return expected;
+}
+
+class RandomCommands : public testing::TestWithParam<int> {};
+
+TEST_P(RandomCommands, CompleteWithTheRightDataWhetherPollsAreFoldedOrStepped) {
+  struct Case {
+    Case(Config config, Random random)
+        : folded(config), stepped((config.controller.fold_polls = false, config)) {
+      expected = add_commands(folded, random);
+      add_commands(stepped, random);
+    }
+    Rig folded;
+    Rig stepped;
+    std::map<const Command*, Tag> expected;
+  };
+  std::deque<Case> cases;
+  for (int index = 0; index < 40; ++index) {
+    Random random(GetParam(), index);
+    const Config config = random_config(random);
+    cases.emplace_back(config, random);
+  }
+  sc_core::sc_start();
+
+  for (const auto& [folded, stepped, expected] : cases) {
+    const Config& config = folded.flash.config();
+    SCOPED_TRACE(config.controller.scheme + " in " + folded.flash.name());
+    for (const auto& [read, tag] : expected) ASSERT_EQ(read->tag, tag) << "request " << read->request;
+    ASSERT_EQ(folded.status_reads(), stepped.status_reads());
+    for (std::size_t i = 0; i < folded.jobs.size(); ++i) {
+      const Rig::Job& job = folded.jobs[i];
+      const CommandTimes& times = job.times;
+      ASSERT_TRUE(job.accepted);
+      ASSERT_EQ(job.finished, stepped.jobs[i].finished);
+      ASSERT_LE(times.command + times.array + times.notice + times.transfer, job.finished - times.started);
+    }
+    for (const Phase& phase : folded.phases) {
+      if (phase.is_status()) continue;
+      Time length = 0;
+      for (const Cycle& cycle : cycles_of(config, phase)) length += cycle.length;
+      ASSERT_EQ(length, phase.end - phase.begin);
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomCommands, testing::Range(1, 9));
+
+}  // namespace
+}  // namespace nandscope::hw
