@@ -1,10 +1,16 @@
 find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
 include(Embed)
 
 nandscope_library(nandscope_io io)
 target_link_libraries(nandscope_io PUBLIC fmt::fmt absl::strings)
+
+nandscope_library(nandscope_trace trace)
+target_link_libraries(nandscope_trace PUBLIC nandscope_io absl::flat_hash_map
+                                      PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
 
 nandscope_library(nandscope_config config)
 nandscope_embed(nandscope_config presets ../configs/*.toml ../configs/nand/*.toml ../configs/link/*.toml)
@@ -13,7 +19,7 @@ target_link_libraries(nandscope_config PUBLIC nandscope_io nandscope_hw nlohmann
 
 nandscope_library(nandscope_run workload host stats run)
 target_compile_definitions(nandscope_run PUBLIC NANDSCOPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(nandscope_run PUBLIC nandscope_config)
+target_link_libraries(nandscope_run PUBLIC nandscope_config nandscope_trace)
 
 nandscope_library(nandscope_cli cli)
 target_link_libraries(nandscope_cli PUBLIC nandscope_run PRIVATE Boost::program_options)

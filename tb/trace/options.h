@@ -24,6 +24,9 @@ struct TraceOptions {
   std::uint64_t address_unit = 0;  ///< Overrides the format's own, for sizes too if they share the unit.
   std::uint64_t size_unit = 0;     ///< Overrides the unit of sizes alone.
 
+  std::string
+      action;  ///< The blkparse events that count: D, Q, I or C. By default the first of these in the file.
+
   Fit fit = Fit::automatic;
   std::string device;       ///< Only this device, named as in the trace.
   std::uint64_t first = 0;  ///< Only this many requests of the file.

@@ -35,6 +35,8 @@ void add_trace(KeyTable& table, TraceOptions& trace) {
              "A format of your own: the role of each column, as in time,-,op,offset,size");
   table.text("read_ops", trace.read_ops, "The values of the op column that mean a read, as in r,rs");
   table.text("write_ops", trace.write_ops, "Those that mean a write");
+  table.text("action", trace.action,
+             "The blkparse events that count: D, Q, I or C; if empty, the first of these found");
   table.time("time_unit", trace.time_unit, {0, day},
              "Overrides the format's own, as in us or 100ns; 0 keeps it");
   table.allow_bare_unit();

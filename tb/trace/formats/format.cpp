@@ -1,0 +1,105 @@
+// The table of trace formats.
+#include "tb/trace/formats/format.h"
+
+#include <fmt/format.h>
+
+#include "hw/base/error.h"
+#include "tb/trace/trace.h"
+
+namespace nandscope::tb {
+namespace {
+
+constexpr std::uint64_t sector = 512;
+
+bool any_request(const Record&) { return true; }
+bool whole_sectors(const Record& record) { return record.bytes % sector == 0; }
+
+/// Whether the time, taken as Unix time, lies in this century.
+bool dated(const Record& record) {
+  constexpr Stamp year = Stamp{365} * day;
+  return record.time > 30 * year && record.time < 130 * year;
+}
+
+bool is_etw_line(const Fields& fields) {
+  return fields[0].is("BeginHeader") || fields[0].is("DiskRead") || fields[0].is("DiskWrite");
+}
+
+constexpr std::string_view five_columns = "time,device,offset,size,op";
+constexpr OpCodes one_is_read{OpCodes::exactly, "1", "0"};
+
+}  // namespace
+
+const std::vector<Format>& formats() {
+  // clang-format off
+  static const std::vector<Format> table = {
+      {"msr", "MSR Cambridge: time (100 ns), host, disk, Read|Write, offset and size (bytes), response",
+       {100 * ns, 1, 1}, {nullptr, any_request}, "time,device,device,op,offset,size,-"},
+      {"spc", "UMass/SPC: ASU, offset (sectors), size (bytes), r|w, time (s)",
+       {second, sector, 1}, {nullptr, any_request}, "device,offset,size,op,time,..."},
+      {"mqsim", "MQSim: time (ns), device, offset and size (sectors), 1 for a read or 0",
+       {ns, sector, sector}, {}, five_columns, one_is_read},
+      {"ssdsim", "SSDsim: the same as mqsim",
+       {ns, sector, sector}, {}, five_columns, one_is_read},
+      {"disksim", "DiskSim: time (ms), device, offset and size (sectors), flags with bit 0 set for a read",
+       {ms, sector, sector}, {}, five_columns, {OpCodes::hex_flags}},
+      {"fiu", "FIU: time (ns), pid, process, offset and size (sectors), R|W, major, minor, digest",
+       {ns, sector, sector}, {nullptr, any_request}, "time,-,-,offset,size,op,device,device,-"},
+      {"blkparse", "blkparse's default text output",
+       {second, sector, sector}, {is_blkparse_event}, {}, {}, make_blkparse_parser},
+      {"fio", "fio's iolog, version 2 or 3",
+       {us, 1, 1}, {is_fio_header}, {}, {}, make_fio_parser},
+      {"alibaba", "Alibaba 2020: device, R|W, offset and size (bytes), time (us)",
+       {us, 1, 1}, {nullptr, dated}, "device,op,offset,size,time"},
+      {"tencent", "Tencent CBS: time (s), offset and size (sectors), 0 for a read or 1, volume",
+       {second, sector, sector}, {nullptr, dated}, "time,offset,size,op,device", {OpCodes::exactly, "0", "1"}},
+      {"systor", "SYSTOR '17: time (s), response, R|W, LUN, offset and size (bytes)",
+       {second, 1, 1}, {nullptr, dated}, "time,-,op?,device,offset,size"},
+      {"nexus5", "Nexus 5 BIOTracer: offset (sectors), sectors, bytes, flags with bit 0 set for a write, four times (s)",
+       {second, sector, 1}, {nullptr, whole_sectors}, "offset,-,size,op,time,-,-,-",
+       {OpCodes::exactly, "0,2,4,6", "1,3,5,7"}},
+      {"etw", "Microsoft's ETW text: the DiskRead and DiskWrite events",
+       {us, 1, 1}, {is_etw_line}, "op,time,-,-,-,offset,size,elapsed,device,...",
+       {OpCodes::among_events, "DiskRead", "DiskWrite"}},
+      {"columns", "your own: trace.columns, trace.time_unit and trace.address_unit describe it", {}, {}},
+  };
+  // clang-format on
+  return table;
+}
+
+std::vector<FormatSummary> trace_formats() {
+  std::vector<FormatSummary> summaries;
+  for (const Format& format : formats()) summaries.push_back({format.name, format.summary});
+  return summaries;
+}
+
+const Format& format_named(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Format& format : formats()) {
+    if (Field{name}.is(format.name)) return format;
+    names.push_back(format.name);
+  }
+  throw InputError(
+      fmt::format("--format: there is no format {}; choose from {}", excerpt(name), fmt::join(names, ", ")));
+}
+
+TraceUnits units_of(const Format& format, const TraceOptions& options) {
+  TraceUnits units = format.units;
+  if (options.time_unit) units.time = options.time_unit;
+  if (options.address_unit) {
+    if (units.size == units.offset) units.size = options.address_unit;
+    units.offset = options.address_unit;
+  }
+  if (options.size_unit) units.size = options.size_unit;
+  if (!units.offset) {
+    throw InputError("trace.address_unit: say what the offsets of your columns count, such as 1B or 512B");
+  }
+  if (units.time < 0 || units.time > day)
+    throw InputError("trace.time_unit: it must lie between 1ps and a day");
+  return units;
+}
+
+void TraceUnits::refuse_huge(const Field& field, const char* what) {
+  throw BadLine(fmt::format("the {} {} is beyond the limit of 2^62 bytes", what, excerpt(field.text)));
+}
+
+}  // namespace nandscope::tb

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "tb/trace/formats/format.h"
+#include "tb/trace/text/line_reader.h"
+
+namespace nandscope::tb {
+
+/// The first lines of a file that has not been read yet.
+Sample sample_of(LineReader& lines);
+
+/// The format that the content settles. Otherwise throws an InputError that says what to choose from.
+const Format& recognise(const Sample& sample, const LineReader& lines);
+
+}  // namespace nandscope::tb

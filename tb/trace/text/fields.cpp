@@ -1,0 +1,189 @@
+#include "tb/trace/text/fields.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+namespace nandscope::tb {
+namespace {
+
+constexpr std::size_t most_digits = 19;  // Any more may overflow 64 bits.
+
+constexpr auto powers_of_ten = [] {
+  std::array<std::uint64_t, most_digits + 1> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+  return powers;
+}();
+
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
+bool is_quote(char c) { return c == '"' || c == '\''; }
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool starts_comment(const char* at) { return at[0] == '#' || (at[0] == '/' && at[1] == '/'); }
+
+/// Reads a run of digits eight at a time, as a loop over single digits mispredicts its end in most fields.
+inline const char* take_digits(const char* at, std::uint64_t& value) {
+  static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+  constexpr std::uint64_t each = 0x0101010101010101;
+  value = 0;
+  for (;;) {
+    std::uint64_t word;
+    std::memcpy(&word, at, sizeof word);
+    word ^= each * '0';
+    const std::uint64_t others = (word | (word + each * (0x80 - 10))) & (each * 0x80);
+    const int count = others ? __builtin_ctzll(others) / 8 : 8;
+    if (count == 0) return at;
+    word <<= 64 - 8 * count;
+    word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+    word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+    word = (word * 10000 + (word >> 32)) & 0xffffffff;
+    value = value * powers_of_ten[count] + word;
+    at += count;
+    if (count < 8) return at;
+  }
+}
+
+bool looks_like_number(std::string_view word) {
+  return word.find_first_of("0123456789") < 2 &&
+         word.find_first_not_of("0123456789abcdefABCDEFxX.+-") == word.npos &&
+         word.find('-', 1) >= word.find_first_of("eE");
+}
+
+[[noreturn]] void refuse_number(const Field& field, const char* what, const char* expected) {
+  field.refuse_if_rounded();
+  if (field.text.empty()) throw BadLine(fmt::format("the {} is missing", what));
+  throw BadLine(fmt::format("the {} {} is not {}", what, excerpt(field.text), expected));
+}
+
+}  // namespace
+
+std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::string shown(text.substr(0, longest));
+  std::replace_if(
+      shown.begin(), shown.end(), [](char c) { return !absl::ascii_isprint(c) && c != '\t'; }, '?');
+  return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
+}
+
+bool Field::is(std::string_view word) const {
+  return std::equal(text.begin(), text.end(), word.begin(), word.end(),
+                    [](char a, char b) { return absl::ascii_tolower(a) == absl::ascii_tolower(b); });
+}
+
+void Field::refuse_if_rounded() const {
+  const std::size_t mark = text.find_first_not_of("0123456789.,");
+  if (mark == 0 || mark == text.npos || !Field{text.substr(mark, 2)}.is("e+")) return;
+  throw BadLine(
+      fmt::format("the number {} has been rounded, probably by a spreadsheet, and its digits are lost; "
+                  "use the original file",
+                  excerpt(text)));
+}
+
+std::uint64_t Field::unusual_count(const char* what) const {
+  const bool hexadecimal = Field{text.substr(0, 2)}.is("0x");
+  const char* end = text.data() + text.size();
+  std::uint64_t value = 0;
+  const auto [stop, error] =
+      std::from_chars(text.data() + (hexadecimal ? 2 : 0), end, value, hexadecimal ? 16 : 10);
+  // Data frames write 4096 as 4096.0. Three zeros could as well be thousands.
+  const std::string_view rest(stop, end - stop);
+  if (error != std::errc{} || !(rest.empty() || rest == ".0" || rest == ".00")) {
+    refuse_number(*this, what, "a whole number from 0 to 2^64 - 1");
+  }
+  return value;
+}
+
+Stamp Field::decimal_time(Time unit, const char* what) const {
+  const auto refuse = [&] { refuse_number(*this, what, "a decimal number from 0 to 10^19"); };
+  if (text.empty()) refuse();
+  const char* end = text.data() + text.size();
+  std::uint64_t whole = 0;
+  const char* at = take_digits(text.data(), whole);
+  std::size_t digits_seen = at - text.data();
+  if (digits_seen > most_digits) refuse();
+  Stamp time = Stamp{whole} * unit;
+
+  if (at != end && (*at == '.' || *at == ',')) {
+    const char* first = ++at;
+    std::uint64_t fraction = 0;
+    at = take_digits(first, fraction);
+    const std::size_t places = std::min<std::size_t>(at - first, most_digits);
+    if (first + places != at) std::from_chars(first, first + places, fraction);
+    const std::uint64_t scale = powers_of_ten[places];
+    time +=
+        unit % scale == 0 ? Stamp{fraction} * (unit / scale) : (Stamp{fraction} * unit + scale / 2) / scale;
+    digits_seen += places;
+  }
+  // Scripts print small times as 2.5e-05, which loses nothing.
+  if (end - at > 2 && Field{{at, 2}}.is("e-") && is_digit(at[2])) {
+    std::uint64_t exponent = 0;
+    at = take_digits(at + 2, exponent);
+    if (exponent > most_digits) refuse();
+    time = (time + powers_of_ten[exponent] / 2) / powers_of_ten[exponent];
+  }
+  if (at != end || digits_seen == 0) refuse();
+  return time;
+}
+
+Separator separator_of(std::string_view line) {
+  line = line.substr(0, line.find('#'));
+  const auto count = [&](char c) { return std::count(line.begin(), line.end(), c); };
+  if (count(';') >= 2) return Separator::semicolon;
+  // Between tabs, commas are decimal commas.
+  return count(',') >= 2 && count(',') >= count('\t') ? Separator::comma : Separator::blanks;
+}
+
+bool looks_like_data(std::string_view line) {
+  line = line.substr(0, std::min(line.find('#'), line.find("//")));
+  constexpr std::string_view between = " \t,;\"'";
+  std::size_t words = 0;
+  std::size_t numbers = 0;
+  for (std::size_t at = 0; (at = line.find_first_not_of(between, at)) != line.npos; ++words) {
+    const std::string_view word = line.substr(at, line.find_first_of(between, at) - at);
+    numbers += looks_like_number(word);
+    at += word.size();
+  }
+  return numbers >= 2 ? 2 * numbers >= words : numbers == 1 && words == 1;
+}
+
+void Fields::split(std::string_view line, std::size_t limit) {
+  const char* at = line.data();
+  const char* const end = at + line.size();
+  const char separator = separator_;
+  Field* field = fields_.data();
+  for (const Field* last = field + limit; at < end && field != last; ++field) {
+    const char* stop = take_digits(at, field->digits);
+    const std::size_t length = stop - at;
+    if (length - 1 < most_digits && (*stop == separator || stop == end)) {
+      field->text = {at, length};
+      field->plain = true;
+      at = stop + 1;
+    } else {
+      at = take_text(at, end, *field);
+    }
+  }
+  while (field != fields_.data() && field[-1].text.empty()) --field;
+  size_ = field - fields_.data();
+}
+
+/// Takes any field, and returns where the next begins.
+const char* Fields::take_text(const char* at, const char* end, Field& field) const {
+  const bool by_blanks = separator_ == ' ';
+  while (at != end && is_blank(*at)) ++at;
+  const char* first = at;
+  if (at != end && is_quote(*at)) at = std::find(at + 1, end, *at);
+  for (; at != end && *at != separator_ && !(by_blanks && *at == '\t'); ++at) {
+    if (starts_comment(at) && (at == first || is_blank(at[-1]))) break;
+  }
+  const char* next = at != end && starts_comment(at) ? end : at + 1;
+
+  while (first != at && (is_blank(*first) || is_quote(*first))) ++first;
+  while (first != at && (is_blank(at[-1]) || is_quote(at[-1]))) --at;
+  field.text = {first, static_cast<std::size_t>(at - first)};
+  field.plain = field.text.size() - 1 < most_digits && take_digits(first, field.digits) == at;
+  return next;
+}
+
+}  // namespace nandscope::tb

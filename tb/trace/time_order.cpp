@@ -1,0 +1,88 @@
+#include "tb/trace/time_order.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace nandscope::tb {
+
+std::string duration_text(Stamp duration) {
+  const std::pair<Time, const char*> units[] = {{day, "days"}, {3600 * second, "h"}, {second, "s"},
+                                                {ms, "ms"},    {us, "us"},           {ns, "ns"}};
+  const auto* unit = std::find_if(std::begin(units), std::end(units) - 1, [&](const auto& each) {
+    return duration >= (each.first > second ? 2 : 1) * each.first;
+  });
+  return fmt::format("{:.6g} {}", static_cast<double>(duration) / static_cast<double>(unit->first),
+                     unit->second);
+}
+
+TimeOrder::TimeOrder(TraceReader& reader, Survey survey, bool allow_jumps)
+    : reader_(reader),
+      survey_(std::move(survey)),
+      allow_jumps_(allow_jumps),
+      capacity_(survey_ ? crowded : most_of_a_pipe) {}
+
+bool TimeOrder::next(Record& record) {
+  if (span_ == 0 && in_order_.empty()) return read(record);
+  while (!release(record)) {
+    if (ended_) return false;
+    if (!read(record)) {
+      ended_ = true;
+    } else if (record.time == latest_) {
+      in_order_.push_back(record);
+    } else {
+      stragglers_.push(record);
+    }
+    if (survey_ && waiting() == capacity_) {
+      span_ = std::min(span_, survey_());
+      survey_ = nullptr;
+      capacity_ = most_of_a_file;
+    }
+  }
+  return true;
+}
+
+bool TimeOrder::read(Record& record) {
+  if (!reader_.next(record)) return false;
+  if (reader_.counts().requests == 1) {
+    previous_ = latest_ = record.time;
+    released_ = record.time - largest_step_back;
+  }
+  const Stamp step = record.time - latest_;
+  if (step < -largest_step_back || (step > largest_jump && !allow_jumps_)) refuse_step(record);
+  steps_back_ += record.time < previous_;
+  previous_ = record.time;
+  if (step > 0) latest_ = record.time;
+  return true;
+}
+
+bool TimeOrder::release(Record& record) {
+  const bool straggler =
+      !stragglers_.empty() && (in_order_.empty() || Later{}(in_order_.front(), stragglers_.top()));
+  if (!straggler && in_order_.empty()) return false;
+  const Record& oldest = straggler ? stragglers_.top() : in_order_.front();
+  if (latest_ - oldest.time < span_ && !ended_ && waiting() < capacity_) return false;
+
+  record = oldest;
+  straggler ? stragglers_.pop() : in_order_.pop_front();
+  if (record.time < released_) {
+    record.time = released_;
+    ++late_;
+  }
+  released_ = record.time;
+  return true;
+}
+
+void TimeOrder::refuse_step(const Record& record) const {
+  const bool back = record.time < latest_;
+  reader_.lines().fail(
+      fmt::format("the time {} by {}, and the limit is {}. To go on, ignore the times with --set "
+                  "host.replay=closed, stop "
+                  "before this line with --set trace.first={}, {}, or check trace.time_unit",
+                  back ? "steps back" : "jumps ahead",
+                  duration_text(back ? latest_ - record.time : record.time - latest_),
+                  duration_text(back ? largest_step_back : largest_jump), reader_.counts().requests - 1,
+                  back ? "sort the file by time" : "shorten the gaps with --set trace.max_idle=1s"));
+}
+
+}  // namespace nandscope::tb
