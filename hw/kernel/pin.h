@@ -12,7 +12,7 @@ class Pin : public sc_core::sc_signal<bool, sc_core::SC_UNCHECKED_WRITERS> {
  public:
   explicit Pin(const char* name, bool rest = true) : sc_signal(name, rest) {}
 
-  bool level() const { return get_new_value(); }
+  bool level() const { return m_new_val; }
 
   /// Replaces any earlier listener.
   void listen(std::function<void(bool level)> listener) { listener_ = std::move(listener); }
