@@ -71,11 +71,20 @@ Host::Queue* Host::arbitrate(Time now) {
   return nullptr;
 }
 
-void Host::issue(Queue& queue) {
+Transaction& Host::fresh_transaction() {
   if (spare_.empty()) spare_.push_back(&pool_.emplace_back());
   Transaction& transaction = *spare_.back();
   spare_.pop_back();
+  transaction.link = 0;
+  transaction.times = {};
+  transaction.tags.clear();
+  transaction.ranges.clear();
+  transaction.whole = nullptr;
+  return transaction;
+}
 
+void Host::issue(Queue& queue) {
+  Transaction& transaction = fresh_transaction();
   const Access& access = queue.next;
   transaction.op = access.op;
   transaction.offset = queue.base + access.offset;
@@ -83,9 +92,11 @@ void Host::issue(Queue& queue) {
   transaction.line = access.line;
   transaction.stream = static_cast<std::uint32_t>(&queue - queues_.data());
   transaction.start = queue.timed ? access.time : queue.free_since[advance(queue.taken, queue.depth)];
-  transaction.link = 0;
-  transaction.times = {};
-  transaction.tags.clear();
+  if (!access.more.empty()) transaction.ranges.push_back({transaction.offset, transaction.bytes});
+  for (const ByteRange& range : access.more) {
+    transaction.ranges.push_back({queue.base + range.offset, range.bytes});
+    transaction.bytes += range.bytes;
+  }
   ++queue.in_flight;
   ++in_flight_;
 
@@ -115,9 +126,24 @@ void Host::set_alarm(Time now) {
 }
 
 void Host::send(Transaction& transaction) {
+  if (!transaction.ranges.empty()) return send_ranges(transaction);
   transaction.id = sent_++;
   if (scoreboard_) scoreboard_->sent(transaction);
   sender_.send(transaction);
+}
+
+void Host::send_ranges(Transaction& whole) {
+  whole.id = sent_;
+  whole.ranges_in_flight = whole.ranges.size();
+  for (const ByteRange& bytes : whole.ranges) {
+    Transaction& range = fresh_transaction();
+    range.op = whole.op;
+    range.offset = bytes.offset;
+    range.bytes = bytes.bytes;
+    range.line = whole.line;
+    range.whole = &whole;
+    send(range);
+  }
 }
 
 void Host::on_response(ftl::Request& request, bool accepted) {
@@ -126,12 +152,22 @@ void Host::on_response(ftl::Request& request, bool accepted) {
                                request.bytes, request.offset));
   }
   auto& transaction = static_cast<Transaction&>(request);
-  link_ ? link_->to_host(transaction) : complete(transaction);
+  transaction.end = timeline_.now();
+  if (scoreboard_ && transaction.op == ftl::RequestOp::read) scoreboard_->check(transaction);
+  transaction.whole ? finish_range(transaction) : respond(transaction);
 }
+
+void Host::finish_range(Transaction& range) {
+  Transaction& whole = *range.whole;
+  whole.times = range.times;
+  spare_.push_back(&range);
+  if (--whole.ranges_in_flight == 0) respond(whole);
+}
+
+void Host::respond(Transaction& transaction) { link_ ? link_->to_host(transaction) : complete(transaction); }
 
 void Host::complete(Transaction& transaction) {
   const Time now = transaction.end = timeline_.now();
-  if (scoreboard_ && transaction.op == ftl::RequestOp::read) scoreboard_->check(transaction);
   on_complete_(transaction);
 
   Queue& queue = queues_[transaction.stream];

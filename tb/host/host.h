@@ -59,11 +59,15 @@ class Host : public sc_core::sc_module {
 
   void admit();
   Queue* arbitrate(Time now);
+  Transaction& fresh_transaction();
   void issue(Queue& queue);
   void read_ahead(Queue& queue);
   void set_alarm(Time now);
   void send(Transaction& transaction);
+  void send_ranges(Transaction& whole);
   void on_response(ftl::Request& request, bool accepted);
+  void finish_range(Transaction& range);
+  void respond(Transaction& transaction);
   void complete(Transaction& transaction);
 
   hw::Timeline& timeline_;

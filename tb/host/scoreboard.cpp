@@ -49,7 +49,7 @@ void Scoreboard::store(ftl::Lpn page, hw::Tag tag) {
 void Scoreboard::check(const Transaction& read) {
   std::uint64_t returned = 0;
   for (const hw::Tag tag : read.tags) returned = digest(returned, tag);
-  ++reads_verified_;
+  reads_verified_ += !read.whole || read.id == read.whole->id;  // A scattered read counts once.
   if (returned == read.expected || ++mismatches_ > mismatches_described) return;
   first_mismatches_.push_back(fmt::format(
       "data mismatch at {} us: request {}{} read {} bytes at offset {} and did not get what was last written",

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "ftl/request.h"
+#include "tb/workload/source.h"
 
 namespace nandscope::tb {
 
@@ -21,6 +22,11 @@ struct Transaction : ftl::Request {
   Time end = 0;
   Time link = 0;               ///< Spent on the host link or waiting for it.
   std::uint64_t expected = 0;  ///< The scoreboard's digest of what a read must return.
+
+  // A request that packing has scattered reaches the drive as one transaction for each range.
+  std::vector<ByteRange> ranges;  ///< Empty unless it is scattered.
+  std::size_t ranges_in_flight = 0;
+  Transaction* whole = nullptr;  ///< Of the transaction for one range.
 
   Time latency() const { return end - start; }
 
