@@ -3,6 +3,7 @@ project(nandscope VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "A signal-level SystemC/TLM-2.0 model of a NAND flash drive")
 
 option(NANDSCOPE_TESTS "Build the tests" ON)
+option(NANDSCOPE_FUZZ "Build the fuzzers, with Clang; see .ci/fuzz" OFF)
 option(NANDSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 option(NANDSCOPE_LTO "Optimise across source files in release builds" ON)
 
@@ -35,6 +36,10 @@ endfunction()
 
 add_subdirectory(hw)
 add_subdirectory(tb)
+
+if(NANDSCOPE_FUZZ)
+  add_subdirectory(tb/fuzz)
+endif()
 
 if(NANDSCOPE_TESTS)
   enable_testing()

@@ -21,6 +21,7 @@ struct Command {
 
 constexpr Command commands[] = {
     {"run", run_command, "Simulate a drive under a trace or a generated workload"},
+    {"trace", trace_command, "Show what a block trace holds"},
     {"list", list_command, "Show the presets, policies, trace formats or keys"},
 };
 

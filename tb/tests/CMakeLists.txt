@@ -1,4 +1,5 @@
 find_package(GTest REQUIRED)
+find_package(LibArchive REQUIRED)
 include(GoogleTest)
 
 # Tests are quicker to build than to optimise.
@@ -18,3 +19,5 @@ function(nandscope_tests folder)
 endfunction()
 
 nandscope_tests(hw nandscope_hw)
+nandscope_tests(trace nandscope_trace LibArchive::LibArchive)
+target_compile_definitions(trace_tests PRIVATE TRACE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/trace/samples")

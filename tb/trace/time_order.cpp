@@ -4,17 +4,11 @@
 
 #include <algorithm>
 
+#include "tb/io/quantity.h"
+
 namespace nandscope::tb {
 
-std::string duration_text(Stamp duration) {
-  const std::pair<Time, const char*> units[] = {{day, "days"}, {3600 * second, "h"}, {second, "s"},
-                                                {ms, "ms"},    {us, "us"},           {ns, "ns"}};
-  const auto* unit = std::find_if(std::begin(units), std::end(units) - 1, [&](const auto& each) {
-    return duration >= (each.first > second ? 2 : 1) * each.first;
-  });
-  return fmt::format("{:.6g} {}", static_cast<double>(duration) / static_cast<double>(unit->first),
-                     unit->second);
-}
+std::string duration_text(Stamp duration) { return readable_time(static_cast<double>(duration) / us); }
 
 TimeOrder::TimeOrder(TraceReader& reader, Survey survey, bool allow_jumps)
     : reader_(reader),

@@ -13,7 +13,7 @@ inline constexpr Time largest_step_back = 2 * second;
 inline constexpr Time largest_jump = 30 * day;
 inline constexpr Time longest_run = 100 * day;
 
-/// A duration for a message, such as "47.2 ms" or "14663 days".
+/// A duration for a message.
 std::string duration_text(Stamp duration);
 
 /// A trace's requests by time, and by line where times are equal.

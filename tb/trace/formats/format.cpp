@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "hw/base/error.h"
+#include "tb/io/names.h"
 #include "tb/trace/trace.h"
 
 namespace nandscope::tb {
@@ -73,13 +74,7 @@ std::vector<FormatSummary> trace_formats() {
 }
 
 const Format& format_named(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const Format& format : formats()) {
-    if (Field{name}.is(format.name)) return format;
-    names.push_back(format.name);
-  }
-  throw InputError(
-      fmt::format("--format: there is no format {}; choose from {}", excerpt(name), fmt::join(names, ", ")));
+  return formats()[choose_name("format", name, names_of(formats()))];
 }
 
 TraceUnits units_of(const Format& format, const TraceOptions& options) {

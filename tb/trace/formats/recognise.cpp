@@ -56,7 +56,8 @@ std::size_t matches(const Format& format, const TraceOptions& options, const Sam
       "  --format mqsim      times in nanoseconds, offsets and sizes in 512-byte sectors (also named "
       "ssdsim)\n"
       "  --format disksim    times in milliseconds, offsets and sizes in 512-byte sectors\n"
-      "{}and for other units add, for example, --set trace.time_unit=us or --set trace.address_unit=1B",
+      "{}and for other units add, for example, --set trace.time_unit=us or --set trace.address_unit=1B. "
+      "If the columns are other ones, describe them with trace.columns",
       lines.name(),
       or_tencent
           ? "  --format tencent    other columns: seconds, offset and size in sectors, 0 for a read, volume\n"

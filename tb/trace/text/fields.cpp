@@ -131,8 +131,8 @@ Separator separator_of(std::string_view line) {
   line = line.substr(0, line.find('#'));
   const auto count = [&](char c) { return std::count(line.begin(), line.end(), c); };
   if (count(';') >= 2) return Separator::semicolon;
-  // Between tabs, commas are decimal commas.
-  return count(',') >= 2 && count(',') >= count('\t') ? Separator::comma : Separator::blanks;
+  const bool decimal_commas = count('\t') > count(',') && line.find(", ") == line.npos;
+  return count(',') >= 2 && !decimal_commas ? Separator::comma : Separator::blanks;
 }
 
 bool looks_like_data(std::string_view line) {

@@ -1,0 +1,8 @@
+# One libFuzzer program from each source file. .ci/fuzz builds and runs them.
+function(nandscope_fuzzer name)
+  add_executable(${name}_fuzzer ${name}_fuzzer.cpp)
+  target_link_libraries(${name}_fuzzer PRIVATE ${ARGN})
+  target_link_options(${name}_fuzzer PRIVATE -fsanitize=fuzzer)
+endfunction()
+
+nandscope_fuzzer(trace nandscope_trace)

@@ -1,0 +1,278 @@
+// Each format, clean and as users save it, and what is refused.
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <archive.h>
+#include <archive_entry.h>
+#include <fmt/core.h>
+
+#include <regex>
+
+#include "hw/base/random.h"
+#include "tb/tests/trace/rig.h"
+#include "tb/trace/profile.h"
+
+namespace nandscope::tb {
+namespace {
+
+using absl::StrReplaceAll;
+
+std::string name_of(const testing::TestParamInfo<const char*>& info) { return info.param; }
+
+struct EachFormat : TraceTest, testing::WithParamInterface<const char*> {
+  EachFormat() { format = GetParam(); }
+
+  bool has_five_columns() const {
+    return GetParam() == std::string("mqsim") || GetParam() == std::string("disksim");
+  }
+
+  /// With the format named, and recognised too where that is possible.
+  void expect_the_sample(const std::string& variant) {
+    for (const char* name : {GetParam(), has_five_columns() ? GetParam() : ""}) {
+      format = name;
+      EXPECT_EQ(rows(variant), sample_rows) << variant;
+      EXPECT_EQ(report.format, GetParam());
+      EXPECT_EQ(report.lines, std::count(variant.begin(), variant.end(), '\n') + (variant.back() != '\n'));
+      EXPECT_EQ(report.skipped, report.lines - 3);
+    }
+  }
+
+  const std::string text = sample(GetParam());
+};
+
+INSTANTIATE_TEST_SUITE_P(Formats, EachFormat,
+                         testing::Values("msr", "spc", "mqsim", "disksim", "fiu", "blkparse", "fio",
+                                         "alibaba", "tencent", "systor", "nexus5", "etw"),
+                         name_of);
+
+TEST_P(EachFormat, GivesItsRequests) { expect_the_sample(text); }
+
+TEST_P(EachFormat, IgnoresHowTheFileWasSaved) {
+  expect_the_sample(StrReplaceAll(text, {{"\n", "\r\n"}}));
+  expect_the_sample("\xEF\xBB\xBF" + text);
+  expect_the_sample(text.substr(0, text.size() - 1));
+  expect_the_sample("Disk 2, as recorded on 2024-03-01\n\n" + text);
+  expect_the_sample("# 1, 2, 3\n" + StrReplaceAll(text, {{"\n", "\n \t\n// 4 5 6\n"}}));
+  expect_the_sample(StrReplaceAll(text, {{"\n", "  # remark\n"}}));
+  expect_the_sample("  " + StrReplaceAll(text, {{" ", " \t "}, {"\n", " \n  "}}));
+  expect_the_sample(absl::AsciiStrToUpper(text));
+  expect_the_sample(absl::AsciiStrToLower(text));
+}
+
+struct EachTable : EachFormat {
+  /// The sample with other text before, between and after its fields.
+  std::string joined(const std::string& before, const std::string& between, const std::string& after) const {
+    const std::string inner = std::regex_replace(text, std::regex(",|[ \t]+"), between);
+    return std::regex_replace(inner, std::regex("(.+)"), before + "$1" + after);
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Formats, EachTable,
+                         testing::Values("msr", "spc", "mqsim", "disksim", "fiu", "fio", "alibaba", "tencent",
+                                         "nexus5"),
+                         name_of);
+
+TEST_P(EachTable, TakesAnySeparatorAndQuotes) {
+  for (const char* separator : {",", ";", "\t", " ", " , ", "; ", ",\t"}) {
+    expect_the_sample(joined("", separator, separator));
+    expect_the_sample(joined("\"", fmt::format("\"{}\"", separator), "\""));
+  }
+  expect_the_sample(StrReplaceAll(joined("", ";", ""), {{".", ","}}) + ";;;;\n");
+}
+
+using Formats = TraceTest;
+
+TEST_F(Formats, FiveColumnsAskForTheirUnits) {
+  for (const char* name : {"mqsim", "disksim"}) {
+    expect_refusal(sample(name), {"--format mqsim", "nanoseconds", "--format disksim", "milliseconds"});
+  }
+  expect_refusal("1538300000,8,8,0,1\n", {"--format mqsim", "--format tencent"});
+}
+
+TEST_F(Formats, ALookAlikeIsNotTakenForAPublishedFormat) {
+  expect_refusal("100,R,4096,512,35\n200,W,0,512,80\n", {"--format", "trace.columns"});
+}
+
+TEST_F(Formats, UnitsCanBeOverridden) {
+  format = "ssdsim";
+  options.time_unit = us;
+  options.address_unit = 1;
+  EXPECT_EQ(rows("5 0 100 7 1\n7.5 0 3 9 0\n"), (Rows{{R, 0, 100, 7}, {W, 2500 * ns, 3, 9}}));
+  format = "spc";
+  options.address_unit = 4096;
+  EXPECT_EQ(rows("0,2,512,r,0\n"), (Rows{{R, 0, 8192, 512}}));
+}
+
+TEST_F(Formats, UsersDescribeTheirOwnColumns) {
+  const std::string text = "size;note;kind;when;lba\n512;a b;0;1,5;2\n1024;;1;2;0x10\n4096;;TRIM;2;8\n";
+  options.columns = "size, -, op, time, offset";
+  expect_refusal(text, {"trace.address_unit"});
+  options.address_unit = 512;
+  options.size_unit = 1;
+  expect_refusal(text, {"trace.time_unit"});
+  options.time_unit = ms;
+  expect_refusal(text, {":2:", "'0'", "trace.read_ops"});
+  options.read_ops = "0";
+  options.write_ops = "1";
+  EXPECT_EQ(
+      rows(text),
+      (Rows{{R, 0, 1024, 512}, {W, 500 * us, 8192, 1024}, {ftl::RequestOp::trim, 500 * us, 4096, 4096}}));
+  options.columns = "size,op,when,offset";
+  expect_refusal(text, {"trace.columns", "'when'"});
+}
+
+TEST_F(Formats, AHeaderMayRepeatButMustNotContradictTheFormat) {
+  timed = false;
+  EXPECT_EQ(rows(sample("systor") + sample("systor")).size(), 6);
+  expect_refusal(StrReplaceAll(sample("systor"), {{"Offset,Size", "Size,Offset"}}), {":1:", "trace.columns"});
+}
+
+TEST_F(Formats, BadLinesAreNamedWithTheirCause) {
+  const std::string good = "128166372000000001,web,2,Read,0,512,1\n";
+  const std::pair<const char*, const char*> cases[] = {
+      {"1.28166E+17,web,2,Read,0,512,1", "spreadsheet"},
+      {"128166372000000001,web,2,Read,1.82083E+11,512,1", "spreadsheet"},
+      {"128166372000000001,web,2,Read,0,51", "6 fields"},
+      {"128166372000000001,web,2,Seek,0,512,1", "'Seek'"},
+      {"128166372000000001,web,2,Read,-512,512,1", "'-512'"},
+      {"128166372000000001,web,2,Read,1.000,512,1", "'1.000'"},
+      {"128166372000000001,web,2,Read,,512,1", "offset is missing"},
+      {"128166372000000001,web,2,Read,18446744073709551615,512,1", "2^62"},
+      {"128166372000000001,web,2,Read,18446744073709551616,512,1", "whole number"},
+      {"128166372000000001,web,2,Read,0,1073741825,1", "1 GiB"}};
+  for (const auto& [line, cause] : cases) {
+    expect_refusal(good + line + "\n" + good, {":2:", cause});
+    expect_refusal(line + ("\n" + good), {":1:", cause});
+  }
+  expect_refusal(cases[0].first, {":1:", "spreadsheet"});
+  expect_refusal(good + "end of trace\n", {":2:", "7"});
+  expect_refusal(good + std::string(65537, '1') + "\n", {":2:", "65536"});
+  expect_refusal(good + std::string(1000000, '1'), {":2:", "65536"});
+  expect_refusal(good + good +
+                     std::string("\x7f"
+                                 "ELF\0\1",
+                                 6),
+                 {":3:", "binary"});
+  expect_refusal(StrReplaceAll(good + good, {{"\n", "\r"}}), {":1:", "CR alone"});
+  expect_refusal("", {"empty"});
+  format = "mqsim";
+  expect_refusal("# nothing\n", {"without a request"});
+  expect_refusal("0.25 0 0 8 1\n", {":1:", "disksim"});
+  expect_refusal("0 0 0 8 2\n", {":1:", "1 for a read or 0"});
+  format = "mqsin";
+  expect_refusal(good, {"mqsim"});
+}
+
+TEST_F(Formats, FioVersion2WaitsTrimsAndSyncs) {
+  EXPECT_EQ(rows("fio version 2 iolog\nf add\nf write 0 512\nf wait 250 0\nf wait 99 0\nf trim 0 2147483648\n"
+                 "f read 0 0\nf sync 512 0\n"),
+            (Rows{{W, 0, 0, 512},
+                  {ftl::RequestOp::trim, 250 * us, 0, 2 * GiB},
+                  {ftl::RequestOp::flush, 250 * us, 0, 0}}));
+  EXPECT_THAT(report.notes, testing::Contains(testing::HasSubstr("1 of length 0")));
+}
+
+TEST_F(Formats, BlkparseCountsOneKindOfEvent) {
+  const std::string queued =
+      "8,0 0 1 0.0 1 Q DS 8 + 16 [a]\n8,0 0 2 0.5 1 C DS 8 + 16 [0]\n8,0 0 3 1.0 1 Q FWS [a]\n";
+  EXPECT_EQ(rows(queued),
+            (Rows{{ftl::RequestOp::trim, 0, 4096, 8192}, {ftl::RequestOp::flush, second, 0, 0}}));
+  expect_refusal(queued + "8,0 0 4 1.0 1 Q R 12", {":4:", "sector + count"});
+  std::string late_dispatch;
+  while (late_dispatch.size() < MiB) late_dispatch += queued;
+  expect_refusal(late_dispatch + "8,0 0 4 1.0 1 D R 0 + 8 [a]\n", {"trace.action"});
+  options.action = "c";
+  EXPECT_EQ(rows(queued).size(), 1);
+}
+
+TEST_F(Formats, NumbersOfEveryLengthAreExact) {
+  format = "alibaba";
+  timed = false;
+  target.capacity = 1ULL << 62;
+  Random random(1);
+  std::string text;
+  std::vector<std::uint64_t> offsets;
+  for (int i = 0; i < 20000; ++i) {
+    text += fmt::format("0,R,{:0{}},1,0\n", offsets.emplace_back(random.next() >> (2 + random.below(62))),
+                        1 + random.below(24));
+  }
+  TraceReader reader(save(text), format, options);
+  std::vector<std::uint64_t> read;
+  for (Record record; reader.next(record);) read.push_back(record.offset);
+  EXPECT_EQ(read, offsets);
+}
+
+TEST_F(Formats, TheProfileCountsPagesByTheirUse) {
+  // In pages of 8 sectors: 0 and 1 are only read, 2 is read and written, and 0 of device 1 is only written.
+  TraceReader reader(save("9 0 0 16 1\n9 0 16 8 1\n4 0 17 1 0\n20 1 0 8 0\n30 0 8 8 1\n"), "mqsim", options);
+  const TraceProfile trace = profile_of(reader, 4 * KiB);
+  const auto both = [](TraceProfile::Pages pages) {
+    return std::pair<int, int>(pages.pages, pages.accesses);
+  };
+  EXPECT_EQ(both(trace.read_only), std::pair(2, 3));
+  EXPECT_EQ(both(trace.read_and_written), std::pair(1, 2));
+  EXPECT_EQ(both(trace.write_only), std::pair(1, 1));
+  EXPECT_EQ(trace.of(R).bytes, 32 * 512);
+  EXPECT_EQ(trace.of(R).sequential, 1);
+  EXPECT_EQ(trace.sizes[12], 3);
+  EXPECT_EQ(trace.highest_end, 24 * 512);
+  EXPECT_TRUE(trace.duration == 26 * ns);
+  EXPECT_THAT(trace.oddities(GiB),
+              testing::ElementsAre(testing::HasSubstr("line 3"), testing::HasSubstr("2 devices"),
+                                   testing::HasSubstr("4 KiB: 1")));
+}
+
+struct EachCodec : TraceTest, testing::WithParamInterface<const char*> {
+  EachCodec() {
+    format = "mqsim";
+    timed = false;
+    Random random(2);
+    for (int i = 0; i < 20000; ++i) text += fmt::format("{} 0 {} 8 1\n", i, random.below(1000000));
+  }
+
+  std::string compressed() const {
+    std::string bytes(text.size(), '\0');
+    std::size_t used = 0;
+    archive* writer = archive_write_new();
+    archive_entry* entry = archive_entry_new();
+    archive_entry_set_filetype(entry, AE_IFREG);
+    archive_write_add_filter_by_name(writer, GetParam());
+    archive_write_set_format_raw(writer);
+    archive_write_open_memory(writer, bytes.data(), bytes.size(), &used);
+    archive_write_header(writer, entry);
+    archive_write_data(writer, text.data(), text.size());
+    archive_write_free(writer);
+    archive_entry_free(entry);
+    return bytes.substr(0, used);
+  }
+
+  std::string text;
+};
+
+INSTANTIATE_TEST_SUITE_P(Codecs, EachCodec, testing::Values("gzip", "zstd", "xz", "bzip2"), name_of);
+
+TEST_P(EachCodec, JoinedStreamsReadLikeTheirText) {
+  const Rows expected = rows(text + text);
+  const std::string bytes = compressed();
+  EXPECT_EQ(rows(bytes + bytes), expected);
+  piped = true;
+  EXPECT_EQ(rows(bytes + bytes), expected);
+}
+
+TEST_P(EachCodec, ACutOffArchiveIsAnError) {
+  const std::string twice = compressed() + compressed();
+  const std::size_t one = twice.size() / 2;
+  for (const std::size_t size : {std::size_t{20}, one / 2, one - 1, one + 20, 2 * one - 4}) {
+    expect_refusal(twice.substr(0, size), {"cut off"});
+  }
+}
+
+TEST_F(Formats, GzipsChecksumIsVerified) {
+  // The line "0 0 0 8 1", stored, with a checksum of zero.
+  using namespace std::string_literals;
+  format = "mqsim";
+  expect_refusal("\x1f\x8b\x08\0\0\0\0\0\0\3\1\n\0\xf5\xff"s + "0 0 0 8 1\n" + "\0\0\0\0\n\0\0\0"s,
+                 {"corrupt gzip"});
+}
+
+}  // namespace
+}  // namespace nandscope::tb
