@@ -35,6 +35,7 @@ function(nandscope_library name)
 endfunction()
 
 add_subdirectory(hw)
+add_subdirectory(ftl)
 add_subdirectory(tb)
 
 if(NANDSCOPE_FUZZ)

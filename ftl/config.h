@@ -20,8 +20,9 @@ struct Config {
   std::uint64_t seed = 1;  ///< For preconditioning and `d-choices`.
 
   std::string gc = "greedy";         ///< A name from Policies::gc.
-  std::uint32_t gc_free_blocks = 2;  ///< Collection starts when a plane has this few free blocks.
+  std::uint32_t gc_free_blocks = 1;  ///< Collection starts when a plane has this few free blocks.
   std::uint32_t gc_choices = 8;      ///< The blocks that `d-choices` draws.
+  bool gc_own_block = false;         ///< Moved pages get an open block of their own, apart from new data.
   bool gc_yield = false;             ///< Host reads go ahead of collection's waiting commands.
   Time gc_idle_after = 0;            ///< Collect once the host has been quiet for this long; 0 for never.
   std::uint32_t gc_idle_free_blocks = 8;  ///< Collection in idle time stops at this many free blocks a plane.

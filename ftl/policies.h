@@ -24,6 +24,15 @@ struct PolicyRow {
 template <class Policy>
 using PolicyTable = std::vector<PolicyRow<Policy>>;
 
+/// Null if no row has the name. A later row hides an earlier one.
+template <class Policy>
+const PolicyRow<Policy>* find_policy(const PolicyTable<Policy>& table, const std::string& name) {
+  for (auto row = table.rbegin(); row != table.rend(); ++row) {
+    if (row->name == name) return &*row;
+  }
+  return nullptr;
+}
+
 /// Starts with the built-in policies. To add your own, append a row and pass the value to the drive.
 struct Policies {
   Policies();

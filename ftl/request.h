@@ -34,6 +34,8 @@ struct Request : Carried {
 
   std::vector<hw::Tag> tags;  ///< Result of a read: what each page touched holds.
   RequestTimes times;         ///< Result.
+
+  std::uint64_t parts_left = 0;  ///< The drive's own count.
 };
 
 /// What a trimmed page holds.

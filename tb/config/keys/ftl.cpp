@@ -25,6 +25,8 @@ void add_ftl_keys(KeyTable& table, Config& config) {
   table.count("gc_free_blocks", ftl.gc_free_blocks, {},
               "Collection starts when a plane has this few free blocks");
   table.count("gc_choices", ftl.gc_choices, {1, 65536}, "The blocks that d-choices draws");
+  table.flag("gc_own_block", ftl.gc_own_block,
+             "Moved pages get an open block of their own, apart from new data");
   table.flag("gc_yield", ftl.gc_yield, "Host reads go ahead of collection's waiting commands");
   table.time("gc_idle_after", ftl.gc_idle_after, {0, day},
              "Collect once the host has been quiet for this long; 0 for never");

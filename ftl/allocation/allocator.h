@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string_view>
+
+#include "ftl/scheduling/dispatcher.h"
+
+namespace nandscope::ftl {
+
+/// What an allocator may look at. It holds only what the controllers have learned, never a die's true state.
+struct DriveView {
+  const Dispatcher& dies;
+  const Space& space;
+  const Port& port;
+  const JobList& undecided;  ///< Writes that have no plane yet, oldest first.
+};
+
+/// Chooses the plane of each page written. The FTL overrules it only where that plane is full.
+class Allocator {
+ public:
+  virtual ~Allocator() = default;
+
+  /// The plane of a page that counts as already on the drive. Prefill repeats the answers for the first
+  /// Setup::planes pages, which must name each plane once.
+  virtual PlaneId home(Lpn lpn) = 0;
+
+  /// The plane of the oldest undecided write. With `no_plane` it stays undecided, as do all behind it, and
+  /// the question is put again after each request and each command, and whenever a bus has become idle.
+  virtual PlaneId choose(const Job& write, const DriveView& drive) = 0;
+
+  /// Only an allocator that says so hears of loads and of idle buses.
+  virtual bool dynamic() const { return false; }
+  virtual void on_load(hw::DieId /*die*/, std::uint32_t /*jobs*/) {}
+  /// Called before the request's pages are started.
+  virtual void on_request(const Request& /*request*/) {}
+};
+
+/// Every plane once. `order` has the letters C, W, D and P, and the first one changes fastest.
+std::vector<PlaneId> stripe(const Setup& setup, std::string_view order);
+
+std::unique_ptr<Allocator> make_static_order(const Setup& setup, std::string_view order);
+
+}  // namespace nandscope::ftl

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <memory>
+
+#include "ftl/core/setup.h"
+
+namespace nandscope::ftl {
+
+/// A full block that collection may take.
+struct Candidate {
+  std::uint32_t block;  ///< Within its plane.
+  std::uint32_t valid;
+  std::uint32_t erases;
+  std::uint64_t filled_at;  ///< On the plane's clock, which counts the pages written to it.
+};
+
+/// Chooses the blocks to collect in one plane. It is made when the plane first needs it.
+class VictimPolicy {
+ public:
+  virtual ~VictimPolicy() = default;
+
+  virtual void add(const Candidate& candidate) = 0;
+  /// One of its pages has become invalid.
+  virtual void update(const Candidate& candidate) = 0;
+  virtual void remove(const Candidate& candidate) = 0;
+
+  /// Called only while collecting some candidate would free space. It may choose others first, but not for
+  /// ever.
+  virtual std::uint32_t choose(std::uint64_t clock) = 0;
+};
+
+/// A base for policies that look through the candidates.
+class ListedCandidates : public VictimPolicy {
+ public:
+  explicit ListedCandidates(const Setup& setup) : position_(setup.geometry.blocks) {}
+
+  void add(const Candidate& candidate) final {
+    position_[candidate.block] = static_cast<std::uint32_t>(list_.size());
+    list_.push_back(candidate);
+  }
+  void update(const Candidate& candidate) final { list_[position_[candidate.block]] = candidate; }
+  void remove(const Candidate& candidate) final {
+    position_[list_.back().block] = position_[candidate.block];
+    update(list_.back());
+    list_.pop_back();
+  }
+
+ protected:
+  const std::vector<Candidate>& candidates() const { return list_; }
+
+ private:
+  std::vector<Candidate> list_;
+  std::vector<std::uint32_t> position_;
+};
+
+std::unique_ptr<VictimPolicy> make_greedy(const Setup& setup);
+std::unique_ptr<VictimPolicy> make_cost_benefit(const Setup& setup);
+std::unique_ptr<VictimPolicy> make_oldest_first(const Setup& setup);
+std::unique_ptr<VictimPolicy> make_d_choices(const Setup& setup);
+
+}  // namespace nandscope::ftl

@@ -1,0 +1,100 @@
+#include "ftl/config.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cmath>
+
+#include "ftl/space/prefill.h"
+#include "hw/base/error.h"
+
+namespace nandscope::ftl {
+namespace {
+
+template <class... Args>
+void require(bool holds, fmt::format_string<Args...> message, Args&&... args) {
+  if (!holds) throw InputError(fmt::format(message, std::forward<Args>(args)...));
+}
+
+/// Making the policy gives it the chance to refuse the configuration.
+template <class Policy>
+void check_policy(const char* key, const std::string& name, const PolicyTable<Policy>& table,
+                  const Setup& setup) {
+  std::string names;
+  for (const PolicyRow<Policy>& row : table) names += (names.empty() ? "" : ", ") + row.name;
+  const PolicyRow<Policy>* row = find_policy(table, name);
+  require(row != nullptr, "{} = \"{}\" is not a policy; choose one of {}", key, name, names);
+  row->make(setup);
+}
+
+void check_ranges(const hw::Config& hardware, const Config& config) {
+  require(config.spare >= 0 && config.spare < 1, "ftl.spare = {} must be a share below 1, such as 0.07",
+          config.spare);
+  require(config.prefill >= 0 && config.prefill <= 1, "ftl.prefill = {} must be a share from 0 to 1",
+          config.prefill);
+  require(config.gc_free_blocks > 0,
+          "ftl.gc_free_blocks must be at least 1: collection needs a block to move pages to");
+  require(config.gc_choices > 0 && config.gc_choices <= 65536, "ftl.gc_choices = {} must be from 1 to 65536",
+          config.gc_choices);
+  require(config.max_overtakes > 0, "ftl.max_overtakes must be at least 1");
+  require(!config.gc_idle_after || config.gc_idle_free_blocks > config.gc_free_blocks,
+          "ftl.gc_idle_free_blocks = {} leaves nothing to do in idle time; raise it above ftl.gc_free_blocks "
+          "= {}",
+          config.gc_idle_free_blocks, config.gc_free_blocks);
+  require(
+      !config.copyback || !hardware.nand.one_pass,
+      "ftl.copyback moves single pages, but nand.one_pass programs whole word lines; turn one of them off");
+  for (const auto& [key, bytes] :
+       {std::pair("ftl.write_buffer", config.write_buffer), {"ftl.map_cache", config.map_cache}}) {
+    require(bytes == 0 || bytes >= hardware.geometry.page_size,
+            "{} = {}B holds no page; give 0 or at least drive.page_size = {}B", key, bytes,
+            hardware.geometry.page_size);
+  }
+}
+
+void check_spare(const Setup& setup) {
+  require(setup.host_pages > 0, "ftl.spare = {} leaves the host no page; lower it", setup.config.spare);
+  const std::uint64_t room = setup.quota(setup.good_blocks) * setup.planes;
+  if (setup.logical_pages <= room) return;
+
+  const std::uint64_t map_pages =
+      setup.config.map_cache ? divide_up<std::uint64_t>(room, setup.entries_per_map_page + 1) : 0;
+  require(room > map_pages,
+          "drive.blocks = {} leaves no room for data with ftl.gc_free_blocks = {}; raise the first or lower "
+          "the second",
+          setup.geometry.blocks, setup.config.gc_free_blocks);
+  const double least =
+      1 - static_cast<double>(room - map_pages) / static_cast<double>(setup.geometry.total_pages());
+  throw InputError(fmt::format(
+      "ftl.spare = {} is too little for garbage collection: the minimum is {} with drive.blocks = {} and "
+      "ftl.gc_free_blocks = {}",
+      setup.config.spare, std::ceil(least * 1e4) / 1e4, setup.geometry.blocks, setup.config.gc_free_blocks));
+}
+
+void check_memory(const Setup& setup) {
+  const double needed = static_cast<double>(prefill_bytes(setup)) / GiB;
+  const double present = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / GiB;
+  require(needed <= present,
+          "{} needs {:.1f} GiB of memory for this drive, and the machine has {:.1f} GiB; lower drive.blocks "
+          "or ftl.prefill",
+          setup.config.precondition ? "ftl.precondition" : "ftl.prefill", needed, present);
+}
+
+}  // namespace
+
+void validate(const hw::Config& hardware, const Config& config, const Policies& policies) {
+  hw::validate(hardware);
+  check_ranges(hardware, config);
+  const Setup setup(hardware, config);
+  check_policy("ftl.allocation", config.allocation, policies.allocation, setup);
+  check_policy("ftl.scheduler", config.scheduler, policies.scheduler, setup);
+  check_policy("ftl.gc", config.gc, policies.gc, setup);
+  check_spare(setup);
+  check_memory(setup);
+}
+
+std::uint64_t capacity(const hw::Config& hardware, const Config& config) {
+  return Setup(hardware, config).host_pages * hardware.geometry.page_size;
+}
+
+}  // namespace nandscope::ftl

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+
+namespace nandscope::ftl {
+
+/// Exact division by a fixed number, through its reciprocal: every page job needs several.
+class Divisor {
+ public:
+  struct Result {
+    std::uint64_t quotient;
+    std::uint32_t remainder;
+  };
+
+  explicit Divisor(std::uint32_t value) : value_(value), reciprocal_(~std::uint64_t{0} / value) {}
+
+  Result divide(std::uint64_t number) const {
+    __extension__ using Wide = unsigned __int128;
+    const auto estimate = static_cast<std::uint64_t>((Wide{number} * reciprocal_) >> 64);  // At most 1 short.
+    const std::uint64_t quotient = estimate + (number - estimate * value_ >= value_);
+    return {quotient, static_cast<std::uint32_t>(number - quotient * value_)};
+  }
+
+ private:
+  std::uint64_t value_;
+  std::uint64_t reciprocal_;
+};
+
+}  // namespace nandscope::ftl

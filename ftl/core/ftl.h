@@ -1,0 +1,67 @@
+#pragma once
+
+#include "ftl/buffer/write_buffer.h"
+#include "ftl/collection/collector.h"
+
+namespace nandscope::ftl {
+
+/// The whole translation layer, as plain C++. It splits requests into page jobs and steers each job through
+/// the parts. It has no clock: its owner says what time it is, and calls run() again by next_due().
+class Ftl final : JobClient {
+ public:
+  /// The configurations must be valid.
+  Ftl(const hw::Config& hardware, const Config& config, const Policies& policies, Port& port);
+
+  const Setup& setup() const { return context_; }
+  bool watches_buses() { return binder_.allocator().dynamic(); }
+
+  /// Keeps a request for run(). False if it reaches past the capacity. It may be called from Port::respond().
+  bool accept(Request& request, Time now);
+  /// Does all that is due.
+  void run(Time now);
+  /// Takes a command back from its controller, and sends the die's next.
+  void complete(hw::Command& command, Time now);
+  void on_bus_idle(Time now);
+  Time next_due() const {
+    const Time arrival = arrivals_.empty() ? never : arrivals_.front().due;
+    return std::min({arrival, decoder_.next_due(), context_.encoder.next_due(), idle_from_});
+  }
+
+  Stats stats() const;
+  void reset_stats() { context_.reset_counters(); }
+  std::vector<std::string> waits() const;
+  void swap_mapping(Lpn a, Lpn b);
+
+ private:
+  struct Arrival {
+    Request* request;
+    Time due;
+  };
+
+  void start(Request& request);
+  void start_pages(Request& request);
+  void start_trim(Request& request);
+  Job& make_job(Request& request, Task task, Lpn lpn);
+  void on_done(Job& job) override;
+  void end_part(Request& request);
+  void on_decoded(Job& job);
+  void on_programmed(Job& job);
+  void retire(const Job& job, std::uint64_t& failures);
+  void settle();
+
+  Context context_;
+  Space space_;
+  PageMap map_;
+  Dispatcher dispatcher_;
+  Binder binder_;
+  PageStore store_;
+  Collector collector_;
+  std::unique_ptr<WriteBuffer> buffer_;
+  DelayLine decoder_;
+  std::deque<Arrival> arrivals_;
+  Time processor_free_ = 0;
+  std::uint64_t open_requests_ = 0;
+  Time idle_from_;
+};
+
+}  // namespace nandscope::ftl

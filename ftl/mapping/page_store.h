@@ -1,0 +1,57 @@
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include "ftl/allocation/binder.h"
+#include "ftl/mapping/map_cache.h"
+#include "ftl/mapping/page_map.h"
+
+namespace nandscope::ftl {
+
+/// Reads, writes and trims logical pages in flash. Jobs for one page take effect in the order submitted: a
+/// write locks its page until it is done, and a read needs no lock once it has found its physical page.
+class PageStore {
+ public:
+  PageStore(Context& context, Space& space, PageMap& map, Binder& binder, Dispatcher& dispatcher);
+
+  /// Null if the whole map is in RAM.
+  MapCache* map_cache() { return map_cache_.get(); }
+
+  /// The job's client hears of its end, perhaps within this call.
+  void submit(Job& job);
+  /// Trims a page at once, unless earlier jobs hold it.
+  bool try_trim(Lpn lpn);
+  /// What a page holds once the jobs submitted, none of them a write, are done. It takes no simulated time,
+  /// so it serves checking alone.
+  hw::Tag peek(Lpn lpn) const;
+
+  /// Goes on with a job whose part of the map has arrived.
+  void resume(Job& job);
+  void on_read(Job& job);
+  void on_programmed(Job& job);
+  /// Goes on with what waited for room in a plane, there or elsewhere.
+  void review(PlaneId plane);
+
+  void describe_waits(std::vector<std::string>& lines) const;
+
+ private:
+  // Each of these returns whether the job still needs its page locked.
+  bool start(Job& job);
+  bool access(Job& job);
+  bool read_flash(Job& job);
+
+  void program(Job& job, hw::Tag old);
+  void drop(Lpn lpn);
+  void release(Lpn lpn);
+
+  Context& context_;
+  Space& space_;
+  PageMap& map_;
+  Binder& binder_;
+  Dispatcher& dispatcher_;
+  std::unique_ptr<MapCache> map_cache_;
+  absl::flat_hash_map<std::uint64_t, JobList> behind_lock_;
+  std::vector<JobList> unplaced_;  // By plane: first touches that wait for collection to free a block.
+};
+
+}  // namespace nandscope::ftl

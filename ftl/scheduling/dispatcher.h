@@ -1,0 +1,78 @@
+#pragma once
+
+#include "ftl/scheduling/scheduler.h"
+
+namespace nandscope::ftl {
+
+/// Keeps the dies' queues, and hands each die one array operation at a time. A program gets its page only
+/// then, so pages are written in order whatever the scheduler does.
+class Dispatcher {
+ public:
+  Dispatcher(Context& context, Space& space, std::unique_ptr<Scheduler> scheduler);
+
+  /// Queues a job for the plane of its place.
+  void enqueue(Job& job, hw::Op op);
+  /// Takes back the programs that wait for a plane, other than collection's.
+  JobList withdraw_programs(PlaneId plane);
+  /// Takes note that the controller has answered a job.
+  void completed(Job& job);
+
+  /// Has a die looked at again.
+  void wake(hw::DieId die) { awake_.add(die); }
+  bool any_awake() const { return !awake_.empty(); }
+  /// Sends what it can to one die that was woken.
+  void serve_next();
+
+  /// Jobs that wait for the die or are in flight on it.
+  std::uint32_t load(hw::DieId die) const { return dies_[die].load; }
+  const PlaneQueues& waiting(PlaneId plane) const { return queues_[plane]; }
+  /// Has `watcher` called after each change of a die's load.
+  void watch_loads(std::function<void(hw::DieId)> watcher) { watcher_ = std::move(watcher); }
+
+  void describe_waits(std::vector<std::string>& lines) const;
+
+ private:
+  /// An operation in flight.
+  struct Slot {
+    std::uint32_t commands = 0;
+    hw::Op op = hw::Op::read;
+    bool collects = false;
+  };
+  /// Slots 0 and 1 take turns in cache mode. This one is for the reads that suspend them.
+  static constexpr std::uint8_t urgent_slot = 2;
+
+  struct Die {
+    hw::DieAddress address;
+    std::array<Slot, 3> slots;
+    std::uint32_t load = 0;
+    std::uint32_t in_flight = 0;
+    std::uint32_t collection_waiting = 0;
+    std::uint32_t collection_in_flight = 0;
+    std::uint32_t yields = 0;        // Reads that have passed collection's next step.
+    std::uint32_t urgent_reads = 0;  // Since another operation last ended.
+    Time collection_time = 0;        // Less the start of the current stretch, while there is one.
+
+    Time time_collecting(Time now) const { return collection_time + (collection_in_flight ? now : 0); }
+  };
+
+  bool caches(hw::Op op) const;
+  bool suspendable(const Die& die) const;
+  bool choose(Die& die);
+  void send_operation(Die& die, std::uint8_t slot);
+  void send_program(Die& die, Job& job, Stream stream, std::uint8_t slot);
+  void send(Die& die, Job& job, std::uint8_t slot);
+  Job& companion(Die& die, const Job& lead, Task task, hw::Op op);
+  void change_load(hw::DieId die, int change);
+
+  Context& context_;
+  Space& space_;
+  std::unique_ptr<Scheduler> scheduler_;
+  std::vector<PlaneQueues> queues_;
+  std::vector<Die> dies_;
+  Worklist<hw::DieId> awake_;
+  Operation next_;
+  std::uint64_t order_ = 0;
+  std::function<void(hw::DieId)> watcher_;
+};
+
+}  // namespace nandscope::ftl

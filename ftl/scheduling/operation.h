@@ -1,0 +1,93 @@
+#pragma once
+
+#include "ftl/space/space.h"
+
+namespace nandscope::ftl {
+
+/// The jobs that wait for one plane, oldest first.
+struct PlaneQueues {
+  JobList reads;
+  JobList programs;
+  JobList collection;
+};
+
+/// The array operation that a die gets next, while it is being put together from the die's queues.
+class Operation {
+ public:
+  Operation(const Setup& setup, const Space& space) : setup_(setup), space_(space) {
+    members_.reserve(setup.geometry.planes);
+  }
+
+  hw::DieId die() const { return die_; }
+  std::uint32_t planes() const { return setup_.geometry.planes; }
+  const PlaneQueues& waiting(std::uint32_t plane) const { return queues_[plane]; }
+
+  /// False while the plane's programs have to wait for collection.
+  bool can_program(std::uint32_t plane) const {
+    const PlaneId id = setup_.plane_of(die_, plane);
+    return !space_.pressed(id) && space_.has_room(id, Stream::host);
+  }
+
+  /// Null if there is none.
+  Job* oldest_read() const {
+    return oldest(&PlaneQueues::reads, [](std::uint32_t /*plane*/) { return true; });
+  }
+  /// Null if there is none that can go now.
+  Job* oldest_program() const {
+    return oldest(&PlaneQueues::programs, [this](std::uint32_t plane) { return can_program(plane); });
+  }
+
+  /// Takes a waiting job out of its queue, if it can go now and in one operation with those added so far.
+  /// A one-pass program brings the next of its queue along, to fill the word line.
+  bool add(Job& job) {
+    if (job.op == hw::Op::program) {
+      if (job.task == Task::write && !can_program(job.row.plane)) return false;
+      job.row.page = space_.next_page(job.place.plane, stream_of(job));
+    }
+    for (const Job* member : members_) {
+      if (member->row.plane == job.row.plane || !hw::can_join(setup_.hardware, *member, job)) return false;
+    }
+    (queues_[job.row.plane].*queue_of(job)).remove(job);
+    members_.push_back(&job);
+    return true;
+  }
+
+  /// Adds a job, and the head of each other plane's like queue where that makes a multi-plane operation.
+  void add_with_partners(Job& job) {
+    if (!add(job) || job.op == hw::Op::copy_read) return;
+    for (std::uint32_t plane = 0; plane < planes(); ++plane) {
+      Job* head = (queues_[plane].*queue_of(job)).front();
+      if (head && plane != job.row.plane) add(*head);
+    }
+  }
+
+ private:
+  friend class Dispatcher;
+  using Queue = JobList PlaneQueues::*;
+
+  static Queue queue_of(const Job& job) {
+    if (job.task == Task::collect) return &PlaneQueues::collection;
+    return job.op == hw::Op::read ? &PlaneQueues::reads : &PlaneQueues::programs;
+  }
+  static Stream stream_of(const Job& job) {
+    return job.task == Task::collect ? Stream::collection : Stream::host;
+  }
+
+  template <class Eligible>
+  Job* oldest(Queue queue, Eligible eligible) const {
+    Job* best = nullptr;
+    for (std::uint32_t plane = 0; plane < planes(); ++plane) {
+      Job* head = (queues_[plane].*queue).front();
+      if (head && (!best || head->order < best->order) && eligible(plane)) best = head;
+    }
+    return best;
+  }
+
+  const Setup& setup_;
+  const Space& space_;
+  hw::DieId die_;
+  PlaneQueues* queues_ = nullptr;
+  std::vector<Job*> members_;
+};
+
+}  // namespace nandscope::ftl

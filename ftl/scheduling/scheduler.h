@@ -1,0 +1,20 @@
+#pragma once
+
+#include "ftl/scheduling/operation.h"
+
+namespace nandscope::ftl {
+
+/// Orders the reads and programs that wait for each die. They never depend on each other, so any order is
+/// correct. Collection is not its concern.
+class Scheduler {
+ public:
+  virtual ~Scheduler() = default;
+
+  /// Adds the jobs that the die does next. If it adds none, it is asked again when the die's queues change.
+  virtual void choose(Operation& next) = 0;
+};
+
+std::unique_ptr<Scheduler> make_first_come(const Setup& setup);
+std::unique_ptr<Scheduler> make_read_first(const Setup& setup);
+
+}  // namespace nandscope::ftl
