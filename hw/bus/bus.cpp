@@ -33,6 +33,10 @@ Bus::Bus(const sc_core::sc_module_name& name, Timeline& timeline, const Config& 
   for (auto& way : ways) way.bind(no_backward_path_);
 }
 
+void Bus::end_of_elaboration() {
+  for (auto& way : ways) packages_.push_back(way[0]);
+}
+
 tlm::tlm_sync_enum Bus::nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
                                         sc_core::sc_time& /*delay*/) {
   auto& phase = item_of<Phase>(payload);
@@ -121,7 +125,7 @@ void Bus::finish(Lane& lane) {
   burst_open_ |= phase.exited;
 
   sc_core::sc_time delay;
-  ways[phase.die.way]->b_transport(*lane.payload, delay);
+  packages_[phase.die.way]->b_transport(*lane.payload, delay);
   probe_.emit(phase);
   lane.busy_since = never;
 

@@ -42,6 +42,7 @@ class Bus : public sc_core::sc_module, Target<Phase> {
 
   tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
                                      sc_core::sc_time& delay) override;
+  void end_of_elaboration() override;
   void begin(Phase& phase);
   void plan(Phase& phase) const;
   void stop(Phase& phase) const;
@@ -56,6 +57,7 @@ class Bus : public sc_core::sc_module, Target<Phase> {
   Lane main_;
   std::unique_ptr<Lane> data_;
   Initiator<Phase> no_backward_path_;
+  std::vector<Forward<Phase>*> packages_;  // What `ways` are bound to, without the steps through each socket.
   std::vector<const Die*> dies_;
   bool burst_open_ = false;
 };

@@ -69,23 +69,26 @@ struct Polls {
   DieAddress at(std::uint64_t index) const { return dies[index % size]; }
 };
 
-struct Phase {
+/// What the controller fills in.
+struct PhasePlan {
   Opening opening = Opening::none;
   Burst burst = Burst::none;
   Closing closing = Closing::none;  ///< Becomes `none` if the burst is exited.
   IsppStep step = IsppStep::medium;
+  std::uint8_t width = 1;  ///< Bus bytes per column: more than one for a soft-decision read.
+  bool background = false;
   DieAddress die;  ///< After status reads, the last die polled.
   Row row;
   std::uint32_t column = 0;
   std::uint32_t bytes = 0;  ///< Columns to move, then columns moved. For a read command, those wanted.
-  std::uint8_t width = 1;   ///< Bus bytes per column: more than one for a soft-decision read.
   Tag tag = 0;
   std::uint64_t request = 0;
-  bool background = false;
   Polls polls;
   Time stop_at = never;  ///< A burst or a run of polls ends at its first boundary from this time on.
+};
 
-  // Results.
+/// The plan and what came of it.
+struct Phase : PhasePlan {
   bool exited = false;       ///< The burst was left before its end: a sneak.
   bool undecodable = false;  ///< The data that went out needs a read retry.
   bool interrupt = false;    ///< The status read released the die's interrupt.
@@ -98,6 +101,15 @@ struct Phase {
   // For the records only: no decision may rest on these two.
   Time array_time = 0;  ///< Array work that the closing started or resumed; negative for what it suspended.
   Time ready_at = 0;    ///< When the die takes commands again after the closing.
+
+  /// Starts afresh. The bus sets the times.
+  void reset(DieAddress target) {
+    static_cast<PhasePlan&>(*this) = {};
+    die = target;
+    exited = undecodable = interrupt = false;
+    status = 0;
+    array_time = ready_at = 0;
+  }
 
   bool is_resume() const { return opening == Opening::resume_out || opening == Opening::resume_in; }
   bool is_status() const { return opening == Opening::status || opening == Opening::status_enhanced; }

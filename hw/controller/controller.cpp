@@ -67,9 +67,8 @@ void Controller::prepare(Sequencer& sequencer, Phase& phase) {
 }
 
 void Controller::prepare_polls(Phase& phase) const {
-  phase = {};
+  phase.reset(poll_list_.front());
   phase.opening = wiring_.dedicated_pins ? Opening::status : Opening::status_enhanced;
-  phase.die = poll_list_.front();
   phase.polls.dies = poll_list_.data();
   phase.polls.size = static_cast<std::uint32_t>(poll_list_.size());
   if (!config_.controller.fold_polls) phase.stop_at = 0;

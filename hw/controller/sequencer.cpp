@@ -70,8 +70,7 @@ bool Sequencer::holds_data() const {
 }
 
 void Sequencer::prepare(Phase& phase) {
-  phase = {};
-  phase.die = die_;
+  phase.reset(die_);
   engaged_ = true;
   on_bus_ = nullptr;
 

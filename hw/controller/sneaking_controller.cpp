@@ -17,9 +17,8 @@ void SneakingController::decide() {
 
   if (plane_wait_due_) {
     plane_wait_due_ = false;
-    aside_.phase = {};
+    aside_.phase.reset(work_.phase.die);
     aside_.phase.opening = Opening::plane_wait;
-    aside_.phase.die = work_.phase.die;
     return send(aside_);
   }
   if (prepared_) return send_prepared();

@@ -18,6 +18,9 @@ using InitiatorSocket = tlm::tlm_initiator_socket<8, Protocol<Item>>;
 template <class Item>
 using TargetSocket = tlm::tlm_target_socket<8, Protocol<Item>>;
 
+template <class Item>
+using Forward = tlm::tlm_fw_transport_if<Protocol<Item>>;
+
 /// The initiator owns the item. The target fills in its results before the response.
 template <class Item>
 struct Extension : tlm::tlm_extension<Extension<Item>> {
@@ -55,7 +58,7 @@ class Payload : public tlm::tlm_generic_payload {
 
 /// A forward interface that refuses everything, for targets to override what they offer.
 template <class Item>
-class Target : public tlm::tlm_fw_transport_if<Protocol<Item>> {
+class Target : public Forward<Item> {
  public:
   tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& /*phase*/,
                                      sc_core::sc_time& /*delay*/) override {

@@ -1,6 +1,7 @@
 #include "hw/kernel/timeline.h"
 
 #include <cmath>
+#include <utility>
 
 namespace nandscope::hw {
 
@@ -31,20 +32,26 @@ void Timeline::run() {
   const Time limit = kernel_now();
   running_ = true;
   while (!held_) {
-    std::size_t next = 0;
-    Time time = stages_[0].first().time;
-    for (std::size_t stage = 1; stage < stages_.size(); ++stage) {
-      const Time rival = stages_[stage].first().time;
-      next = rival < time ? stage : next;
-      time = std::min(time, rival);
-    }
+    const bool die_first = die_times_.earliest() <= list_->time;
+    const Time time = die_first ? die_times_.earliest() : list_->time;
     if (time > limit) {
       running_ = false;
-      if (time != never) timer_.notify(to_kernel(time - limit));
-      return;
+      if (time == never) return;
+      // An arrival is bound to wake the thread, so the thread is woken in the first place.
+      const Stage stage = die_first ? Stage::dies : static_cast<Alarm*>(list_)->stage();
+      const bool for_thread = thread_ && (stage == Stage::arrivals || stage == Stage::firmware);
+      return (for_thread ? thread_->wake_ : timer_).notify(to_kernel(time - limit));
     }
     now_ = std::max(now_, time);
-    stages_[next].fire_first();
+    Alarm* alarm = nullptr;
+    if (die_first) {
+      alarm = die_alarms_[die_times_.winner()];
+      die_times_.set(alarm->rank, never);
+    } else {
+      alarm = static_cast<Alarm*>(std::exchange(list_, list_->next));
+    }
+    alarm->time = never;
+    alarm->action_();
   }
 }
 
@@ -54,48 +61,37 @@ void Timeline::wake_at(Time time) {
   timer_.notify(to_kernel(std::max<Time>(0, time - kernel_now())));
 }
 
-std::size_t Timeline::Ranking::add(std::function<void()> action) {
-  if (actions_.size() == leaves_) {
-    const std::vector<Entry> old(tree_.begin() + leaves_, tree_.end());
-    leaves_ *= 2;
-    tree_.assign(2 * leaves_, {});
-    for (std::size_t alarm = 0; alarm < leaves_; ++alarm) tree_[leaves_ + alarm].alarm = alarm;
-    for (const Entry& entry : old) set(entry.alarm, entry.time);
-  }
-  actions_.push_back(std::move(action));
-  return actions_.size() - 1;
-}
-
-void Timeline::Ranking::fire_first() {
-  const std::size_t alarm = first().alarm;
-  set(alarm, never);
-  actions_[alarm]();
-}
-
 Alarm::Alarm(Timeline& timeline, Stage stage, std::function<void()> action)
-    : timeline_(timeline),
-      ranking_(timeline.stages_[static_cast<std::size_t>(stage)]),
-      index_(ranking_.add(std::move(action))) {}
+    : timeline_(timeline), action_(std::move(action)) {
+  if (stage == Stage::dies) {
+    rank = timeline.die_times_.add();
+    timeline.die_alarms_.push_back(this);
+  } else {
+    rank = static_cast<std::uint64_t>(stage) << 32 | timeline.listed_alarms_++;
+  }
+}
 
 ThreadTurn::ThreadTurn(Timeline& timeline)
     : timeline_(timeline), alarm_(timeline, Stage::firmware, [this] { grant(); }) {}
 
 void ThreadTurn::grant() {
   granted_ = timeline_.held_ = true;
-  if (asleep_) granted_event_.notify();
+  if (asleep_) wake_.notify();
 }
 
 void ThreadTurn::await() {
-  if (started_) {
+  timeline_.thread_ = this;
+  if (std::exchange(started_, true)) {
     // The rest of the instant runs in this thread, which saves a trip through the kernel.
     granted_ = timeline_.held_ = false;
     timeline_.run();
   }
-  started_ = true;
-  if (granted_) return;
-  asleep_ = true;
-  sc_core::wait(granted_event_);
-  asleep_ = false;
+  while (!granted_) {
+    asleep_ = true;
+    sc_core::wait(wake_);
+    asleep_ = false;
+    timeline_.run();
+  }
 }
 
 }  // namespace nandscope::hw

@@ -4,16 +4,18 @@
 
 #include <systemc>
 
-#include <array>
 #include <functional>
 #include <vector>
 
-#include "hw/base/units.h"
+#include "hw/kernel/tournament.h"
 
 namespace nandscope::hw {
 
 /// The order within one instant. In each stage, the alarm that was made first goes first.
 enum class Stage : std::uint8_t { dies, bus, arrivals, firmware, decisions };
+
+class Alarm;
+class ThreadTurn;
 
 class Timeline : public sc_core::sc_module {
  public:
@@ -30,60 +32,77 @@ class Timeline : public sc_core::sc_module {
   friend class Alarm;
   friend class ThreadTurn;
 
-  /// A tournament tree over one stage's alarms: entry 1 is the earliest, and the left one wins a tie.
-  class Ranking {
-   public:
-    struct Entry {
-      Time time = never;
-      std::size_t alarm = 0;
-    };
-
-    std::size_t add(std::function<void()> action);
-    void set(std::size_t alarm, Time time);
-    Time time_of(std::size_t alarm) const { return tree_[leaves_ + alarm].time; }
-    const Entry& first() const { return tree_[1]; }
-    void fire_first();
-
-   private:
-    std::size_t leaves_ = 1;
-    std::vector<Entry> tree_{2};
-    std::vector<std::function<void()>> actions_;
+  /// A place in the sorted list of alarms.
+  struct Link {
+    Time time = never;
+    std::uint64_t rank = 0;  // The stage, then the order of making.
+    Link* next = nullptr;
   };
 
   Time kernel_now() const;
   void run();
   void wake_at(Time time);
 
-  std::array<Ranking, 5> stages_;
-  sc_core::sc_event timer_;
+  // Dies are many and wait long, so they get a tree. Other alarms are few and mostly due soon: a list.
+  Tournament die_times_;
+  std::vector<Alarm*> die_alarms_;
+  Link list_end_;
+  Link* list_ = &list_end_;
+  std::uint32_t listed_alarms_ = 0;
+
   Time now_ = 0;
+  bool running_ = false;
+  bool held_ = false;             // A thread has the turn.
+  ThreadTurn* thread_ = nullptr;  // The thread that takes turns.
   Time ps_per_tick_ = 1;  // One of these two is 1, by whether the kernel is coarser or finer than 1 ps.
   Time ticks_per_ps_ = 1;
-  bool running_ = false;
-  bool held_ = false;  // A thread has the turn.
+  sc_core::sc_event timer_;
 };
 
 /// Calls its action at the time set. Make alarms during elaboration.
-class Alarm {
+class Alarm : Timeline::Link {
  public:
   Alarm(Timeline& timeline, Stage stage, std::function<void()> action);
   Alarm(const Alarm&) = delete;
   Alarm& operator=(const Alarm&) = delete;
 
   /// Replaces any earlier setting. `never` cancels it. May be called from any process.
-  void set(Time time) {
-    ranking_.set(index_, time);
-    if (!timeline_.running_) timeline_.wake_at(time);
+  void set(Time when) {
+    if (stage() == Stage::dies) {
+      timeline_.die_times_.set(rank, time = when);
+    } else {
+      if (time != never) unlink();
+      time = when;
+      if (time != never) link();
+    }
+    if (!timeline_.running_) timeline_.wake_at(when);
   }
-  void set_if_sooner(Time time) {
-    if (time < when()) set(time);
+  void set_if_sooner(Time when) {
+    if (when < time) set(when);
   }
-  Time when() const { return ranking_.time_of(index_); }
+  Time when() const { return time; }
 
  private:
+  friend class Timeline;
+
+  Stage stage() const { return static_cast<Stage>(rank >> 32); }
+
+  void link() {
+    Link** place = &timeline_.list_;
+    // Earlier, or as early and of lower rank.
+    while ((*place)->time < time + ((*place)->rank < rank)) place = &(*place)->next;
+    next = *place;
+    *place = this;
+  }
+
+  void unlink() {
+    Link** place = &timeline_.list_;
+    while (*place != this) place = &(*place)->next;
+    *place = next;
+  }
+
   Timeline& timeline_;
-  Timeline::Ranking& ranking_;
-  std::size_t index_;
+  std::function<void()> action_;
 };
 
 /// Gives an SC_THREAD its place in the order of an instant, at Stage::firmware.
@@ -98,28 +117,16 @@ class ThreadTurn {
   void await();
 
  private:
+  friend class Timeline;
+
   void grant();
 
   Timeline& timeline_;
   Alarm alarm_;
-  sc_core::sc_event granted_event_;
+  sc_core::sc_event wake_;
   bool granted_ = false;
   bool asleep_ = false;
   bool started_ = false;
 };
-
-inline void Timeline::Ranking::set(std::size_t alarm, Time time) {
-  Entry* tree = tree_.data();
-  std::size_t node = leaves_ + alarm;
-  tree[node].time = time;
-  for (; node > 1; node /= 2) {
-    // Masks in place of a branch, which no predictor could learn.
-    const Entry rival = tree[node ^ 1];
-    const Time rival_wins = -static_cast<Time>(rival.time - static_cast<Time>(node & 1) < time);
-    time ^= (time ^ rival.time) & rival_wins;
-    alarm ^= (alarm ^ rival.alarm) & static_cast<std::size_t>(rival_wins);
-    tree[node / 2] = {time, alarm};
-  }
-}
 
 }  // namespace nandscope::hw

@@ -15,11 +15,19 @@ class Package : public sc_core::sc_module, Target<Phase> {
   sc_core::sc_vector<Die> dies{"die"};
 
  private:
+  /// What a die's ports are bound to, without the steps through each port.
+  struct Bond {
+    Forward<Phase>* die;
+    const Pin* ce_n;
+  };
+
+  void end_of_elaboration() override;
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
 
   const Probe& probe_;
   bool program_clears_siblings_;
-  sc_core::sc_vector<InitiatorSocket<Phase>> bonds_{"bond"};
+  std::vector<Bond> bonds_;
+  sc_core::sc_vector<InitiatorSocket<Phase>> to_dies_{"to_die"};
   Initiator<Phase> no_backward_path_;
 };
 

@@ -16,7 +16,7 @@ class Ics : public Scheme {
       : Scheme(context),
         lines_(wiring_.lines),
         rise_time_(line_rise_time(config_.bus)),
-        unmask_(timeline_, Stage::arrivals, [this] { unmask(); }) {}
+        unmask_(timeline_, Stage::bus, [this] { unmask(); }) {}
 
   void activated(const Phase& confirm) override {
     if (confirm.closing == Closing::suspend) return;
