@@ -3,8 +3,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(cmake g++ ninja-build pkg-config libabsl-dev libboost-filesystem-dev libboost-iostreams-dev
-  libboost-program-options-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev)
+build_packages=(cmake g++ ninja-build pkg-config libabsl-dev libarchive-dev
+  libboost-program-options-dev libfmt-dev libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev)
 [[ -n ${SYSTEMC_HOME:-} ]] || build_packages+=(libsystemc-dev)
 # shellcheck disable=SC2034  # For the scripts that source this one.
 test_packages=("${build_packages[@]}" libgmock-dev libgtest-dev)

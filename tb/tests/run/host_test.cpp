@@ -1,0 +1,137 @@
+// The host against a target that answers every request after a fixed time.
+#include "tb/host/host.h"
+
+#include <gmock/gmock.h>
+
+#include "hw/kernel/receiver.h"
+#include "tb/workload/generator.h"
+
+namespace nandscope::tb {
+namespace {
+
+using testing::ElementsAre;
+
+constexpr Time service = 100 * us;
+
+class FixedDelay : public sc_core::sc_module {
+ public:
+  FixedDelay(const sc_core::sc_module_name& name, hw::Timeline& timeline)
+      : sc_module(name),
+        receiver("socket", timeline,
+                 [this, &timeline](ftl::Request& request) {
+                   queue_.emplace_back(timeline.now() + service, &request);
+                   alarm_.set(queue_.front().first);
+                   return hw::Admission::taken;
+                 }),
+        alarm_(timeline, hw::Stage::bus, [this] {
+          receiver.respond(*queue_.front().second);
+          queue_.pop_front();
+          if (!queue_.empty()) alarm_.set(queue_.front().first);
+        }) {}
+
+  hw::Receiver<ftl::Request> receiver;
+
+ private:
+  hw::Alarm alarm_;
+  std::deque<std::pair<Time, ftl::Request*>> queue_;
+};
+
+class HostTest : public testing::Test {
+ protected:
+  /// Requests of 1000 bytes, evenly at `rate`, or in a closed loop.
+  Stream& add(std::uint64_t requests, std::uint32_t depth, double rate = 0, double reads = 1) {
+    WorkloadOptions workload;
+    workload.requests = requests;
+    workload.size = 1000;
+    workload.reads = reads;
+    workload.rate = rate;
+    workload.arrivals = Arrivals::even;
+    return streams_.emplace_back(Stream{std::make_unique<Generator>(workload, GiB), 0, rate > 0, depth});
+  }
+
+  void run() {
+    hw::Timeline timeline("timeline");
+    FixedDelay target("target", timeline);
+    Host host("host", timeline, options, std::move(streams_), nullptr, [this](const Transaction& done) {
+      latencies.push_back(done.latency() / us);
+      ends.push_back(done.end / us);
+      order += static_cast<char>('a' + done.stream);
+    });
+    host.socket().bind(target.receiver.socket);
+    sc_core::sc_start();
+    EXPECT_EQ(host.in_flight() + host.outstanding(), 0);
+  }
+
+  HostOptions options;
+  std::vector<Time> latencies, ends;  // In microseconds.
+  std::string order;
+
+ private:
+  std::vector<Stream> streams_;
+};
+
+TEST_F(HostTest, AClosedLoopKeepsItsDepthAndTimesFromIssue) {
+  add(5, 2);
+  run();
+  EXPECT_THAT(ends, ElementsAre(100, 100, 200, 200, 300));
+  EXPECT_THAT(latencies, testing::Each(100));
+}
+
+TEST_F(HostTest, ATimedRequestWaitsForRoomAndTimesFromArrival) {
+  options.queue_depth = 1;
+  add(4, 1, 25000);
+  run();
+  EXPECT_THAT(latencies, ElementsAre(100, 160, 220, 280));
+}
+
+TEST_F(HostTest, RoundRobinIgnoresWeights) {
+  options.queue_depth = 1;
+  add(4, 4).weight = 3;
+  add(2, 4);
+  run();
+  EXPECT_EQ(order, "ababaa");
+  EXPECT_EQ(latencies, ends) << "waiting in a stream's own queue counts";
+}
+
+TEST_F(HostTest, WeightedArbitrationGivesEachStreamItsTurns) {
+  options.queue_depth = 1;
+  options.arbitration = Arbitration::weighted;
+  add(7, 4).weight = 3;
+  add(4, 4);
+  run();
+  EXPECT_EQ(order, "aaabaaababb");
+}
+
+TEST_F(HostTest, AStreamIsNotHeldBackByAnIdleOne) {
+  add(2, 1, 1000);
+  add(3, 1);
+  run();
+  EXPECT_EQ(order, "abbba");
+  EXPECT_THAT(ends, ElementsAre(100, 100, 200, 300, 1100));
+}
+
+TEST_F(HostTest, TheLinkCostsTwoLatenciesAndOneTransferAtATime) {
+  options.link = {100'000'000, 3 * us};  // 10 us for each request's data.
+  add(3, 3);
+  run();
+  EXPECT_THAT(latencies, ElementsAre(116, 126, 136));
+}
+
+TEST_F(HostTest, AFullDuplexLinkCarriesBothWaysAtOnce) {
+  options.link = {1'000'000, 0, true};
+  add(50, 4, 0, 1);
+  add(50, 4, 0, 0);
+  run();
+  EXPECT_EQ(ends.back(), 50 * 1000 + 100);
+}
+
+TEST_F(HostTest, AHalfDuplexLinkSharesItsBandwidth) {
+  options.link = {1'000'000, 0, false};
+  add(50, 4, 0, 1);
+  add(50, 4, 0, 0);
+  run();
+  EXPECT_NEAR(ends.back(), 100 * 1000, 100);
+}
+
+}  // namespace
+}  // namespace nandscope::tb

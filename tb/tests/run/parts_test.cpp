@@ -1,0 +1,163 @@
+// The generator, the histogram, the time series and the scoreboard, each alone.
+#include <gtest/gtest.h>
+#include <nlohmann/json.hpp>
+
+#include <map>
+#include <numeric>
+
+#include "tb/host/scoreboard.h"
+#include "tb/stats/histogram.h"
+#include "tb/stats/time_series.h"
+#include "tb/workload/generator.h"
+
+namespace nandscope::tb {
+namespace {
+
+using ftl::RequestOp;
+
+std::vector<Access> generate(const WorkloadOptions& options, std::uint64_t span) {
+  Generator generator(options, span);
+  std::vector<Access> all;
+  for (Access access; generator.next(access);) all.push_back(access);
+  EXPECT_EQ(all.size(), options.requests);
+  return all;
+}
+
+TEST(Generator, SequentialStartsOverAtTheEndOfItsSpan) {
+  WorkloadOptions options;
+  options.pattern = Pattern::sequential;
+  options.requests = 7;
+  const std::vector<Access> all = generate(options, 14 * KiB);
+  for (std::size_t i = 0; i < all.size(); ++i) EXPECT_EQ(all[i].offset, i % 3 * 4 * KiB);
+}
+
+TEST(Generator, KeepsItsMixAndSpreadsEvenly) {
+  WorkloadOptions options;
+  options.reads = 0.75;
+  options.trims = 0.15;
+  options.flushes = 0.05;
+  std::map<RequestOp, double> ops;
+  std::map<std::uint64_t, double> offsets;
+  for (const Access& access : generate(options, 40 * KiB)) {
+    ops[access.op] += 1e-5;
+    if (access.op != RequestOp::flush) offsets[access.offset] += 1e-5;
+  }
+  EXPECT_NEAR(ops[RequestOp::read], 0.6, 0.006);
+  EXPECT_NEAR(ops[RequestOp::write], 0.2, 0.006);
+  EXPECT_NEAR(ops[RequestOp::trim], 0.15, 0.006);
+  ASSERT_EQ(offsets.size(), 10);
+  for (const auto& [offset, share] : offsets) EXPECT_NEAR(share, 0.095, 0.004) << offset;
+}
+
+TEST(Generator, ZipfFollowsItsLaw) {
+  constexpr std::uint64_t slots = 50;
+  for (const double skew : {0.0, 0.5, 0.99, 1.0, 2.0}) {
+    WorkloadOptions options;
+    options.pattern = Pattern::zipf;
+    options.skew = skew;
+    std::vector<double> counts(slots);
+    for (const Access& access : generate(options, slots * 4 * KiB)) ++counts.at(access.offset / (4 * KiB));
+    std::sort(counts.rbegin(), counts.rend());
+    double total = 0;
+    for (std::uint64_t rank = 1; rank <= slots; ++rank) total += std::pow(rank, -skew);
+    for (std::uint64_t rank = 1; rank <= slots; ++rank) {
+      const double expected = 1e5 * std::pow(rank, -skew) / total;
+      EXPECT_NEAR(counts[rank - 1], expected, 4 * std::sqrt(expected)) << "skew " << skew << ", rank " << rank;
+    }
+  }
+}
+
+TEST(Generator, PoissonGapsAreExponential) {
+  WorkloadOptions options;
+  options.rate = 1000;
+  const std::vector<Access> all = generate(options, GiB);
+  double above_mean = 0;
+  for (std::size_t i = 1; i < all.size(); ++i) above_mean += all[i].time - all[i - 1].time > ms;
+  EXPECT_NEAR(in_us(all.back().time), 1e8, 1e6);
+  EXPECT_NEAR(above_mean / 1e5, std::exp(-1), 0.005);
+}
+
+TEST(Histogram, QuantilesAreWithinAThousandthOfTheSortedValues) {
+  Random random(3);
+  for (const std::size_t count : {1, 2, 100, 20000}) {
+    Histogram halves[2];
+    std::vector<Time> values(count);
+    for (Time& value : values) {
+      value = static_cast<Time>(random.next() >> (1 + random.below(63)));
+      halves[random.below(2)].add(value);
+    }
+    halves[0].merge(halves[1]);
+    std::sort(values.begin(), values.end());
+    EXPECT_EQ(halves[0].max(), values.back());
+    for (std::size_t parts = 1; parts <= 10000; parts += 101) {
+      const auto exact = static_cast<double>(values[divide_up<std::size_t>(count * parts, 10000) - 1]);
+      EXPECT_NEAR(halves[0].quantile(parts / 1e4), exact, exact / 1000) << parts << " of " << count;
+    }
+  }
+}
+
+TEST(TimeSeries, StaysSmallAndLosesNothing) {
+  TimeSeries series;
+  Transaction read;
+  read.bytes = 1000;
+  for (read.end = ms; read.end <= 100 * second; read.end += ms) {
+    read.start = read.end - 30 * us;
+    series.add(read);
+  }
+  const Json json = series.json();
+  EXPECT_GT(json["iops"].size(), TimeSeries::most_bins / 2);
+  EXPECT_LE(json["iops"].size(), TimeSeries::most_bins);
+  for (const double iops : json["iops"]) EXPECT_NEAR(iops, 1000, 20);
+  for (const double rate : json["read_mb_per_s"]) EXPECT_NEAR(rate, 1, 0.02);
+  for (const double latency : json["mean_latency_us"]) EXPECT_EQ(latency, 30);
+}
+
+class ScoreboardTest : public testing::Test {
+ protected:
+  static constexpr std::uint32_t page = 1536;  // Not a power of two.
+
+  Transaction send(RequestOp op, std::uint64_t offset, std::uint64_t bytes) {
+    Transaction transaction;
+    transaction.op = op;
+    transaction.id = next_id_++;
+    transaction.offset = offset;
+    transaction.bytes = bytes;
+    board_.sent(transaction);
+    return transaction;
+  }
+
+  bool accepts(Transaction read, std::vector<hw::Tag> tags) {
+    const std::uint64_t before = board_.mismatches();
+    read.tags = std::move(tags);
+    board_.check(read);
+    return board_.mismatches() == before;
+  }
+
+  static hw::Tag initial(std::uint64_t number) { return ftl::initial_tag(ftl::Lpn{number}); }
+
+ private:
+  Scoreboard board_{100 * page, page};
+  std::uint64_t next_id_ = 0;
+};
+
+TEST_F(ScoreboardTest, AReadMustSeeWhatWasThereWhenItWasSent) {
+  const Transaction early = send(RequestOp::read, page, page);
+  send(RequestOp::write, page, page);
+  const Transaction late = send(RequestOp::read, page, page);
+  const hw::Tag written = ftl::Edit::of_write(1, ftl::Lpn{1}, true).applied_to(0);
+  EXPECT_TRUE(accepts(early, {initial(1)}));
+  EXPECT_FALSE(accepts(early, {written}));
+  EXPECT_TRUE(accepts(late, {written}));
+  EXPECT_FALSE(accepts(late, {initial(1)}));
+}
+
+TEST_F(ScoreboardTest, ATrimDropsOnlyWholePagesAndOrderMatters) {
+  send(RequestOp::trim, 512, 2 * page);
+  const Transaction read = send(RequestOp::read, 0, 3 * page);
+  EXPECT_TRUE(accepts(read, {initial(0), ftl::zeros_tag, initial(2)}));
+  EXPECT_FALSE(accepts(read, {initial(2), ftl::zeros_tag, initial(0)}));
+  EXPECT_FALSE(accepts(send(RequestOp::read, page, page), {}));
+}
+
+}  // namespace
+}  // namespace nandscope::tb
