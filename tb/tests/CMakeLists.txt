@@ -8,6 +8,7 @@ add_compile_options(-O0)
 
 add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC GTest::gtest GTest::gmock SystemC::systemc fmt::fmt)
+target_compile_definitions(test_main PUBLIC NANDSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # One test program from a folder's sources. SystemC elaborates once, so CTest runs each test in its own process.
 function(nandscope_tests folder)
@@ -23,3 +24,5 @@ nandscope_tests(trace nandscope_trace LibArchive::LibArchive)
 target_compile_definitions(trace_tests PRIVATE TRACE_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/trace/samples")
 nandscope_tests(config nandscope_config)
 nandscope_tests(run nandscope_run)
+add_dependencies(run_tests nandscope)
+target_compile_definitions(run_tests PRIVATE NANDSCOPE_PROGRAM="$<TARGET_FILE:nandscope>")

@@ -41,36 +41,6 @@ TEST(Die, RefusesOverwritesAndPagesOutOfOrder) {
   EXPECT_FALSE(outside.accepted);
 }
 
-/// Tampers with each phase on its way from the controller to the bus.
-class Tamper : public sc_core::sc_module, public Splice, Target<Phase>, Initiator<Phase> {
- public:
-  Tamper(const sc_core::sc_module_name& name, std::function<void(Phase&)> change)
-      : sc_module(name), change_(std::move(change)) {
-    in_.bind(static_cast<Target<Phase>&>(*this));
-    out_.bind(static_cast<Initiator<Phase>&>(*this));
-  }
-
-  void connect(InitiatorSocket<Phase>& controller, TargetSocket<Phase>& bus) override {
-    controller.bind(in_);
-    out_.bind(bus);
-  }
-
- private:
-  tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
-                                     sc_core::sc_time& delay) override {
-    if (step == tlm::BEGIN_REQ) change_(item_of<Phase>(payload));
-    return out_->nb_transport_fw(payload, step, delay);
-  }
-  tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
-                                     sc_core::sc_time& delay) override {
-    return in_->nb_transport_bw(payload, step, delay);
-  }
-
-  std::function<void(Phase&)> change_;
-  TargetSocket<Phase> in_{"in"};
-  InitiatorSocket<Phase> out_{"out"};
-};
-
 TEST(Die, GarblesDataResumedAtTheWrongColumn) {
   Tamper tamper("tamper", [](Phase& phase) { phase.column += phase.is_resume() ? 2 : 0; });
   Rig rig(one_channel("ics"), &tamper);

@@ -209,36 +209,6 @@ TEST(Sca, KeepsCommandsAndPollsOffTheDataBus) {
   EXPECT_TRUE(rig.sneaks().empty());
 }
 
-/// Puts a testbench's own signal between the dies and the controller: a delayed copy, or stuck high.
-class LineFault : public sc_core::sc_module, public Splice {
- public:
-  LineFault(const sc_core::sc_module_name& name, Time delay) : sc_module(name), delay_(delay) {
-    using SC_CURRENT_USER_MODULE = LineFault;
-    SC_METHOD(note_edge);
-    sensitive << driven_;
-    dont_initialize();
-    SC_METHOD(repeat_edge);
-    sensitive << edges_;
-    dont_initialize();
-  }
-
-  Pin& line(Pin& driven) override {
-    driven_.bind(driven);
-    return seen_;
-  }
-
- private:
-  void note_edge() {
-    if (delay_ != never) edges_.notify(static_cast<double>(delay_), sc_core::SC_PS);
-  }
-  void repeat_edge() { seen_.write(!seen_.read()); }
-
-  Time delay_;
-  sc_core::sc_in<bool> driven_{"driven"};
-  Pin seen_{"seen"};
-  sc_core::sc_event_queue edges_{"edges"};
-};
-
 Config one_line() {
   Config config = one_channel("ics");
   config.controller.irq = IrqScope::channel;

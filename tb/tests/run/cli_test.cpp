@@ -1,0 +1,132 @@
+// The program as users call it.
+#include <absl/strings/str_split.h>
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include "tb/tests/run/apart.h"
+#include "tb/tests/support/scratch.h"
+
+namespace nandscope::tb {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class Cli : public testing::Test {
+ protected:
+  /// Runs a line of shell in which `$N` is the program, and returns its exit status.
+  int shell(const std::string& line) {
+    const std::string script =
+        "unset SC_COPYRIGHT_MESSAGE; N='" NANDSCOPE_PROGRAM "'; (" + line + ") >out 2>err";
+    const int status = std::system(script.c_str());
+    out = contents("out");
+    err = contents("err");
+    return WEXITSTATUS(status);
+  }
+  int run(const std::string& options) { return shell("\"$N\" run --set workload.requests=500 " + options); }
+
+  Scratch scratch;
+  std::string out, err;
+};
+
+TEST_F(Cli, ARunPrintsItsSummaryAndNothingElse) {
+  EXPECT_EQ(run(""), 0);
+  EXPECT_THAT(out,
+              AllOf(testing::StartsWith("Drive"), HasSubstr("500 reads verified"), Not(HasSubstr("hardly"))));
+  EXPECT_EQ(err, "");
+  run("--set workload.rate=100");
+  EXPECT_THAT(out, AllOf(HasSubstr("hardly matters"), HasSubstr("host.replay=closed")));
+}
+
+TEST_F(Cli, JsonIsAloneOnStandardOutputAndRepeatsExactly) {
+  EXPECT_EQ(run("--set workload.reads=0.5 --json first.json --requests log.csv"), 0);
+  EXPECT_EQ(run("--set workload.reads=0.5 --json -"), 0);
+  EXPECT_EQ(out, contents("first.json"));
+  EXPECT_EQ(Json::parse(out)["host"]["requests"], 500);
+}
+
+TEST_F(Cli, ThePrintedConfigurationRepeatsTheRun) {
+  run("--config qlc --config sata --json first.json");
+  run("--config qlc --config sata --print-config > all.toml");
+  EXPECT_EQ(shell("cat all.toml | \"$N\" run --config /dev/stdin --json -"), 0);
+  EXPECT_EQ(out, contents("first.json"));
+}
+
+TEST_F(Cli, TheRequestLogHasARowForEachRequest) {
+  Scratch::write("t", "0 0 288 32 1\n\n1000000 0 0 32 0\n");
+  EXPECT_EQ(run("--trace t --format mqsim --set bus.rate=400 --set nand.t_read=80us --requests -"), 0);
+  const std::vector<std::string> rows = absl::StrSplit(out, '\n', absl::SkipEmpty());
+  EXPECT_THAT(rows, testing::ElementsAre(
+                        "id,line,op,offset,bytes,start_us,end_us,latency_us,channel,way,die,queue_us,"
+                        "command_us,array_us,notice_us,bus_wait_us,transfer_us,collection_us,link_us,stream",
+                        "0,1,read,147456,16384,0,121.48,121.48,1,1,0,0,0.3,80,0.22,0,40.96,0,0,",
+                        "1,3,write,0,16384,1000,1741.33,741.33,0,0,0,0,0.15,700,0.22,0,40.96,0,0,"));
+}
+
+TEST_F(Cli, BadInputExitsWith2AndKeepsEarlierOutput) {
+  Scratch::write("old.json", "old");
+  Scratch::write("bad", "0 0 0 8 1\n5 0 8\n");
+  const std::pair<const char*, const char*> cases[] = {
+      {"--set bus.rat=1", "'bus.rate'"},     {"--config nowhere.toml", "nowhere.toml"},
+      {"--trace nowhere", "nowhere"},        {"--trace bad --format mqsim", "bad:2"},
+      {"--trace old.json", "already"},       {"--format msr", "--trace"},
+      {"--requests no/folder", "no/folder"}, {"--trace ''", "needs a value"},
+      {"--request x", "--requests?"},        {"disk.csv", "unexpected argument"},
+  };
+  for (const auto& [options, message] : cases) {
+    EXPECT_EQ(run(std::string("--json old.json ") + options), 2) << options;
+    EXPECT_THAT(err, HasSubstr(message));
+    EXPECT_EQ(contents("old.json"), "old");
+  }
+  EXPECT_EQ(scratch.files(), 4);
+}
+
+TEST_F(Cli, AFullDiskOrAClosedPipeExitsWith1AndLeavesNothing) {
+  EXPECT_EQ(run("--json result.json --requests /dev/full"), 1);
+  EXPECT_THAT(err, HasSubstr("cannot write /dev/full"));
+  shell("(\"$N\" run --json result.json --requests -; echo status $? >&2) | head -1");
+  EXPECT_THAT(err, HasSubstr("status 1"));
+  EXPECT_EQ(scratch.files(), 2);
+}
+
+TEST_F(Cli, ASignalLeavesPartialResults) {
+  // The log's first byte shows that the simulation is under way.
+  EXPECT_EQ(shell("mkfifo log; \"$N\" run --set workload.requests=1e10 --json result.json --requests log & "
+                  "(head -c 1; kill $!; cat) <log >/dev/null; wait $!"),
+            1);
+  EXPECT_THAT(out, HasSubstr("PARTIAL"));
+  EXPECT_TRUE(Json::parse(contents("result.json"))["partial"]);
+}
+
+TEST_F(Cli, HelpVersionAndLists) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"--help", "Commands:"},   {"help run", "Examples:"}, {"--version", "nandscope " NANDSCOPE_VERSION},
+      {"list presets", "mqsim"}, {"list policies", "PDWC"}, {"list formats", "msr"},
+      {"list", "bus.ac.t_whr"},
+  };
+  for (const auto& [arguments, text] : cases) {
+    EXPECT_EQ(shell(std::string("\"$N\" ") + arguments), 0) << arguments;
+    EXPECT_THAT(out, HasSubstr(text));
+  }
+  EXPECT_EQ(shell("\"$N\" rnu"), 2);
+  EXPECT_THAT(err, HasSubstr("Did you mean 'run'?"));
+}
+
+TEST_F(Cli, TheResultsPageNamesEveryResult) {
+  Scratch::write("t", "0 0 0 8 1\n");
+  run("--set controller.scheme=sca --set stream.read.trace=t --set stream.read.format=mqsim --json -");
+  Json result = Json::parse(out);
+  result["config"] = nullptr;
+  const std::string page = contents(NANDSCOPE_SOURCE_DIR "/docs/results.md");
+  const std::function<void(const Json&)> visit = [&](const Json& object) {
+    for (const auto& member : object.items()) {
+      EXPECT_NE(page.find('`' + member.key() + '`'), std::string::npos) << member.key();
+      if (member.value().is_object()) visit(member.value());
+    }
+  };
+  visit(result);
+}
+
+}  // namespace
+}  // namespace nandscope::tb
