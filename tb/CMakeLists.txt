@@ -14,12 +14,14 @@ target_link_libraries(nandscope_trace PUBLIC nandscope_io absl::flat_hash_map
 
 nandscope_library(nandscope_config config)
 nandscope_embed(nandscope_config presets ../configs/*.toml ../configs/nand/*.toml ../configs/link/*.toml)
-target_link_libraries(nandscope_config PUBLIC nandscope_io nandscope_hw nlohmann_json::nlohmann_json
+target_link_libraries(nandscope_config PUBLIC nandscope_io nandscope_ftl nlohmann_json::nlohmann_json
                                               tomlplusplus::tomlplusplus)
 
 nandscope_library(nandscope_run workload host stats run)
 target_compile_definitions(nandscope_run PUBLIC NANDSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(nandscope_run PUBLIC nandscope_config nandscope_trace)
 
-nandscope_library(nandscope_cli cli)
-target_link_libraries(nandscope_cli PUBLIC nandscope_run PRIVATE Boost::program_options)
+file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(nandscope ${commands})
+set_target_properties(nandscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+target_link_libraries(nandscope PRIVATE nandscope_run Boost::program_options)

@@ -1,0 +1,116 @@
+// No key is a dead option: changing any one changes the results of some run.
+#include <absl/strings/match.h>
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <map>
+
+#include "tb/config/key_table.h"
+#include "tb/io/quantity.h"
+#include "tb/tests/run/apart.h"
+
+namespace nandscope::tb {
+namespace {
+
+const Settings small_drive{"drive.channels=1",     "drive.ways=2",        "drive.dies=2",
+                           "drive.blocks=32",      "drive.pages=12",      "ftl.spare=0.3",
+                           "ftl.precondition=on",  "host.queue_depth=16", "workload.reads=0.5",
+                           "workload.requests=800"};
+
+/// Runs in which between them every key matters.
+const std::vector<Settings> scenes{
+    {},
+    {"bus.timing=onfi", "workload.size=16KiB"},
+    {"controller.scheme=pcs", "workload.pattern=zipf", "workload.rate=300", "ftl.gc=d-choices",
+     "ftl.gc_idle_after=1ms"},
+    {"controller.scheme=dcs", "ftl.scheduler=read-first", "ftl.max_overtakes=2",
+     "controller.suspend_program=on", "controller.suspend_erase=on", "controller.cache_program=on",
+     "controller.cache_read=on", "controller.max_suspends=1"},
+    {"controller.scheme=sca", "nand.ispp.enabled=on", "nand.read_retry_rate=0.5",
+     "controller.max_read_retries=1"},
+    {"stream.a.seed=2", "stream.b.weight=3", "host.arbitration=weighted", "host.link.bandwidth=10MB/s"},
+    {"bus.timing=onfi", "bus.rate=40", "controller.scheme=wocs"},
+};
+
+/// For the keys whose value cannot simply be flipped or doubled.
+const std::map<std::string, std::string> other_values{
+    {"nand.bits_per_cell", "2"},
+    {"bus.timing", "onfi"},
+    {"bus.interface", "sdr"},
+    {"bus.address_cycles", "6"},
+    {"bus.ac.t_wc", "60ns"},
+    {"controller.scheme", "wocs"},
+    {"controller.irq", "channel"},
+    {"controller.sneak", "never"},
+    {"controller.poll_interval", "1us"},
+    {"ftl.allocation", "PDWC"},
+    {"ftl.scheduler", "read-first"},
+    {"ftl.gc", "fifo"},
+    {"ftl.write_buffer", "256KiB"},
+    {"ftl.map_cache", "16KiB"},
+    {"ftl.t_firmware", "1us"},
+    {"ftl.t_ecc_decode", "1us"},
+    {"ftl.t_ecc_encode", "1us"},
+    {"ftl.static_wear_gap", "1"},
+    {"ftl.gc_idle_free_blocks", "3"},
+    {"host.replay", "closed"},
+    {"host.warmup", "10"},
+    {"host.arbitration", "round-robin"},
+    {"host.link.bandwidth", "5MB/s"},
+    {"host.link.latency", "1us"},
+    {"workload.pattern", "sequential"},
+    {"workload.arrivals", "even"},
+    {"workload.start", "1MiB"},
+    {"workload.span", "1MiB"},
+    {"workload.rate", "100"},
+    {"workload.queue_depth", "1"},
+};
+
+/// Keys of traces, which have their own tests; of pin edges and checks; and one that must change nothing.
+bool exempt(const std::string& key) {
+  for (const char* start : {"trace.", "workload.trace", "workload.format", "bus.ac.t_wp ", "bus.ac.t_wh ",
+                            "checks.protocol", "controller.fold_polls"}) {
+    if (absl::StartsWith(key + ' ', start)) return true;
+  }
+  return false;
+}
+
+std::string doubled(const Json& value) {
+  if (value.is_boolean()) return value ? "false" : "true";
+  if (value.is_number()) return value == 0 ? "0.04" : fmt::format("{}", 2 * value.get<double>());
+  if (value.is_array()) return doubled(value[0]) + ',' + doubled(value[1]) + ',' + doubled(value[2]);
+  const std::string text = value;
+  if (text == "0") return "1ms";
+  return text.back() == 'B' ? format_size(2 * parse_size(text)) : format_time(2 * parse_time(text));
+}
+
+Json outcome(const Settings& settings) {
+  Json result = apart([&] { return simulate(load_config({}, small_drive + settings)); });
+  result.erase("config");
+  return result;
+}
+
+TEST(Keys, EachChangesSomeResult) {
+  std::vector<Json> baselines;
+  for (const Settings& scene : scenes)
+    ASSERT_TRUE(passed(baselines.emplace_back(outcome(scene)))) << baselines.back()["errors"];
+
+  Config defaults;
+  const KeyTable table(defaults);
+  for (const Key& key : table.keys()) {
+    bool matters = exempt(key.name);
+    for (std::size_t i = 0; i < scenes.size() && !matters; ++i) {
+      Config config = load_config({}, small_drive + scenes[i]);
+      const auto listed = other_values.find(key.name);
+      const std::string value = listed != other_values.end()
+                                    ? listed->second
+                                    : doubled(Json::parse(KeyTable(config).find(key.name).literal()));
+      const Json changed = outcome(scenes[i] + Settings{key.name + '=' + value});
+      matters = changed.contains("host") && changed != baselines[i];
+    }
+    EXPECT_TRUE(matters) << key.name << " changes nothing: give it a scene or another value";
+  }
+}
+
+}  // namespace
+}  // namespace nandscope::tb
