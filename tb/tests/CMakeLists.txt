@@ -3,8 +3,11 @@ find_package(LibArchive REQUIRED)
 include(GoogleTest)
 
 # Tests are quicker to build than to optimise.
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
 add_compile_options(-O0)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+  add_link_options(-fno-lto)
+endif()
 
 add_library(test_main OBJECT support/main.cpp)
 target_link_libraries(test_main PUBLIC GTest::gtest GTest::gmock SystemC::systemc fmt::fmt)

@@ -30,6 +30,7 @@ const std::vector<Settings> scenes{
      "controller.max_read_retries=1"},
     {"stream.a.seed=2", "stream.b.weight=3", "host.arbitration=weighted", "host.link.bandwidth=10MB/s"},
     {"bus.timing=onfi", "bus.rate=40", "controller.scheme=wocs"},
+    {"bus.timing=onfi", "bus.ac.t_rhw=0", "nand.t_read=80us", "nand.one_pass=on"},
 };
 
 /// For the keys whose value cannot simply be flipped or doubled.

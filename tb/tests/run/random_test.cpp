@@ -107,6 +107,13 @@ Settings draw(std::uint64_t seed, const std::vector<Choice>& all) {
   }
 }
 
+/// Failures may use up a small drive's spare blocks. That is the one good reason to stop early.
+bool wore_out(const Json& result) {
+  const Json& errors = result["errors"];
+  return errors.size() == 1 && errors.dump().find("worn out") != std::string::npos &&
+         result["ftl"]["retired_blocks"] > 0;
+}
+
 void expect_consistent(const Json& result) {
   const Json& host = result["host"];
   const Json& config = result["config"];
@@ -130,9 +137,11 @@ TEST(RandomRuns, EveryRequestCompletesAndEveryCheckHolds) {
   const std::vector<Choice> all = choices();
   for (std::uint64_t seed = 1; seed <= (cases ? std::stoull(cases) : 300) && !HasFailure(); ++seed) {
     const Settings settings = draw(seed, all);
-    const Json result = run_with(settings);
+    const Json result = apart([&] { return simulate(load_config({}, settings)); });
     SCOPED_TRACE(fmt::format("nandscope run --set {}", fmt::join(settings, " --set ")));
-    if (passed(result)) expect_consistent(result);
+    if (wore_out(result)) continue;
+    ASSERT_TRUE(passed(result)) << result["errors"].dump(1);
+    expect_consistent(result);
   }
 }
 
