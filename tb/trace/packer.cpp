@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "hw/base/random.h"
 
@@ -15,13 +16,12 @@ Packer::Packer(const TraceTarget& target)
   std::iota(next_in_lane_.begin(), next_in_lane_.end(), 0);
 }
 
-void Packer::keep_extents(const Record& record) {
+void Packer::keep(const Record& record) {
   first_ = record.device;
-  const std::uint64_t first = record.offset / extent_bytes_;
-  const std::uint64_t end = divide_up(record.offset + record.bytes, extent_bytes_);
-  if (end > kept_extents_.size()) kept_extents_.resize(end);
-  for (std::uint64_t extent = first; extent != end; ++extent) kept_extents_[extent] = true;
-  kept_ = {first * extent_bytes_, (end - first) * extent_bytes_};
+  const std::uint64_t first = extent_of(record.offset);
+  const std::uint64_t last = extent_of(record.offset + record.bytes - 1);
+  if (last >= kept_extents_.size()) kept_extents_.resize(last + 1);
+  for (std::uint64_t extent = first; extent <= last; ++extent) kept_extents_[extent] = true;
 }
 
 Packer::Device& Packer::device(DeviceId id) {
@@ -55,8 +55,8 @@ bool Packer::place(const Record& record, Access& access) {
   ByteRange* last = nullptr;
   const std::uint64_t end = record.offset + from.shift + record.bytes;
   for (std::uint64_t at = record.offset + from.shift; at != end;) {
-    const std::uint64_t extent = at / extent_bytes_;
-    const std::uint64_t within = at % extent_bytes_;
+    const std::uint64_t extent = extent_of(at);
+    const std::uint64_t within = at - extent * extent_bytes_;
     const auto [entry, added] = from.extents.try_emplace(extent, extent);
     if (added && !(record.device == *first_ && kept(extent))) {
       const std::optional<std::uint64_t> taken = take_extent_like(extent);

@@ -22,10 +22,7 @@ class Packer {
   explicit Packer(const TraceTarget& target);
 
   /// Notes that a request of the first device went to the drive at its own address. Its extents stay there.
-  void keep(const Record& record) {
-    if (record.offset < kept_.offset || record.offset + record.bytes > kept_.offset + kept_.bytes)
-      keep_extents(record);
-  }
+  void keep(const Record& record);
 
   /// Sets the byte ranges of `access`. Returns false if the drive has no room left.
   bool place(const Record& record, Access& access);
@@ -41,7 +38,9 @@ class Packer {
     absl::flat_hash_map<std::uint64_t, std::uint64_t> extents;  ///< To the drive's.
   };
 
-  void keep_extents(const Record& record);
+  std::uint64_t extent_of(std::uint64_t offset) const {
+    return extent_bytes_ == MiB ? offset / MiB : offset / extent_bytes_;
+  }
   Device& device(DeviceId id);
   bool kept(std::uint64_t extent) const { return extent < kept_extents_.size() && kept_extents_[extent]; }
   std::optional<std::uint64_t> take_extent_like(std::uint64_t extent);
@@ -53,7 +52,6 @@ class Packer {
   std::vector<std::uint64_t> next_in_lane_;
   std::optional<DeviceId> first_;
   std::vector<bool> kept_extents_;
-  ByteRange kept_;  ///< The extents last kept.
   std::vector<Device> devices_;
   std::uint64_t displaced_ = 0;
 };

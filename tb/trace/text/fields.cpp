@@ -28,6 +28,10 @@ inline const char* take_digits(const char* at, std::uint64_t& value) {
   static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
   constexpr std::uint64_t each = 0x0101010101010101;
   value = 0;
+  if (is_digit(at[0]) && !is_digit(at[1])) {  // Flags and devices mostly are one digit, and predictably so.
+    value = at[0] - '0';
+    return at + 1;
+  }
   for (;;) {
     std::uint64_t word;
     std::memcpy(&word, at, sizeof word);
@@ -152,11 +156,12 @@ void Fields::split(std::string_view line, std::size_t limit) {
   const char* at = line.data();
   const char* const end = at + line.size();
   const char separator = separator_;
+  const char other_separator = separator == ' ' ? '\t' : separator;
   Field* field = fields_.data();
   for (const Field* last = field + limit; at < end && field != last; ++field) {
     const char* stop = take_digits(at, field->digits);
     const std::size_t length = stop - at;
-    if (length - 1 < most_digits && (*stop == separator || stop == end)) {
+    if (length - 1 < most_digits && (*stop == separator || stop == end || *stop == other_separator)) {
       field->text = {at, length};
       field->plain = true;
       at = stop + 1;
@@ -174,7 +179,9 @@ const char* Fields::take_text(const char* at, const char* end, Field& field) con
   while (at != end && is_blank(*at)) ++at;
   const char* first = at;
   if (at != end && is_quote(*at)) at = std::find(at + 1, end, *at);
-  for (; at != end && *at != separator_ && !(by_blanks && *at == '\t'); ++at) {
+  for (; at != end; ++at) {
+    if (*at >= '.' && *at != '/' && *at != ';') continue;  // Letters, digits and points end nothing.
+    if (*at == separator_ || (by_blanks && *at == '\t')) break;
     if (starts_comment(at) && (at == first || is_blank(at[-1]))) break;
   }
   const char* next = at != end && starts_comment(at) ? end : at + 1;
