@@ -83,7 +83,7 @@ void TraceReader::skip_heading(std::string_view line, const BadLine& problem) {
     if (!wanted_.empty() || looks_like_data(line) || headings_.size() == most_headings)
       lines_.fail(problem.what());
     try {
-      parser_->check_header(fields_);
+      parser_->read_header(fields_);
     } catch (const BadLine& mismatch) {
       lines_.fail(mismatch.what());
     }

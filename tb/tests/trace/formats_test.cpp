@@ -126,6 +126,12 @@ TEST_F(Formats, AHeaderMayRepeatButMustNotContradictTheFormat) {
   expect_refusal(StrReplaceAll(sample("systor"), {{"Offset,Size", "Size,Offset"}}), {":1:", "trace.columns"});
 }
 
+TEST_F(Formats, EtwColumnsFollowTheHeader) {
+  EXPECT_EQ(
+      rows(StrReplaceAll(sample("etw"), {{"ThreadID,", "ThreadID, CPU,"}, {" 0xfffffa", " 1, 0xfffffa"}})),
+      sample_rows);
+}
+
 TEST_F(Formats, BadLinesAreNamedWithTheirCause) {
   const std::string good = "128166372000000001,web,2,Read,0,512,1\n";
   const std::pair<const char*, const char*> cases[] = {

@@ -167,7 +167,8 @@ class ColumnParser final : public Parser {
     return true;
   }
 
-  void check_header(const Fields& fields) const override {
+  void read_header(const Fields& fields) override {
+    if (ops_.skips_others()) return follow_event_header(fields);
     if (fields.size() != layout_.count) return;
     const std::pair<std::string_view, std::size_t> known[] = {
         {"timestamp", layout_.time}, {"offset", layout_.offset}, {"size", layout_.size}};
@@ -188,6 +189,23 @@ class ColumnParser final : public Parser {
   }
 
  private:
+  /// Versions of Windows differ in the columns of an event, and each file's header lists its own.
+  void follow_event_header(const Fields& fields) {
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      if (fields[i].is("ByteOffset"))
+        layout_.offset = i;
+      else if (fields[i].is("IOSize"))
+        layout_.size = i;
+      else if (fields[i].is("ElapsedTime"))
+        layout_.elapsed = i;
+      else if (fields[i].is("DiskNum"))
+        layout_.device = {i};
+      else
+        continue;
+      layout_.count = std::max(layout_.count, i + 1);
+    }
+  }
+
   void check_count(const Fields& fields) const {
     if (layout_.allows_more && fields.size() > layout_.count) return;
     throw BadLine(fmt::format("the line has {} field{}, but the {} format has {} ({})", fields.size(),

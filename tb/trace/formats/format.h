@@ -18,8 +18,8 @@ class Parser {
   /// Returns false for a line that is in order but holds no request. Throws BadLine.
   virtual bool parse(const Fields& fields, Record& record) = 0;
 
-  /// Throws BadLine if this header shows that the file's columns are not the format's.
-  virtual void check_header(const Fields&) const {}
+  /// Sees each title or header line. Throws BadLine if it shows that the columns are not the format's.
+  virtual void read_header(const Fields&) {}
 
   /// The column that holds a request's time as it is, if there is one.
   virtual std::optional<std::size_t> time_column() const { return std::nullopt; }
