@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
 #include "tb/cli/commands.h"
 #include "tb/cli/inputs.h"
 #include "tb/io/output_set.h"
@@ -19,6 +21,9 @@ using ftl::RequestOp;
 
 double seconds(Stamp time) { return static_cast<double>(time) / second; }
 std::string percent(double part, double whole) { return fmt::format("{:.1f}%", 100 * ratio(part, whole)); }
+std::string rate(double value) {
+  return value < 100 || value > 1e18 ? fmt::format("{:.3g}", value) : readable_count(std::llround(value));
+}
 
 Json to_json(const TraceProfile& trace, std::uint64_t page_size, const std::vector<std::string>& notes) {
   const auto& [reads, writes, trims, flushes] = trace.ops;
@@ -124,8 +129,8 @@ std::string to_text(const TraceProfile& trace, const std::string& name, std::uin
       fmt::format("{} ({}): {} requests", name, trace.format, readable_count(trace.lines.requests));
   if (duration > 0) {
     const double bytes = trace.of(RequestOp::read).bytes + trace.of(RequestOp::write).bytes;
-    text += fmt::format(" in {}, {:.6g} a second, {:.4g} MB/s", duration_text(trace.duration),
-                        trace.lines.requests / duration, bytes / duration / 1e6);
+    text += fmt::format(" in {}, {} IOPS, {} MB/s", duration_text(trace.duration),
+                        rate(trace.lines.requests / duration), rate(bytes / duration / 1e6));
   }
   text += "\n\n" + mix_table(trace) + "\n";
   if (trace.transfers()) text += size_table(trace) + "\n" + page_table(trace, page_size) + "\n";

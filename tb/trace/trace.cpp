@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "hw/base/error.h"
+#include "tb/io/quantity.h"
 #include "tb/trace/packer.h"
 #include "tb/trace/reader.h"
 #include "tb/trace/time_order.h"
@@ -193,10 +194,10 @@ class Replay final : public TraceSource {
   }
 
   [[noreturn]] void refuse_full_drive(const Record& record) const {
-    reader_->lines().fail(record.line, fmt::format("packed in extents of {} KiB, the trace outgrows the "
+    reader_->lines().fail(record.line, fmt::format("packed in extents of {}, the trace outgrows the "
                                                    "drive's {} bytes here; enlarge the drive, or take a "
                                                    "part of the trace with trace.device or trace.first",
-                                                   packer_.extent_bytes() / KiB, capacity_));
+                                                   format_size(packer_.extent_bytes()), capacity_));
   }
 
   std::string path_;
@@ -232,8 +233,8 @@ TraceReport Replay::report() const {
     if (worth_saying) report.notes.push_back(std::move(text));
   };
   const std::uint64_t late = order_ ? order_->late() : 0;
-  note(packing_, fmt::format("Packed {} device{} onto the drive in extents of {} KiB.", report.devices,
-                             report.devices == 1 ? "" : "s", packer_.extent_bytes() / KiB));
+  note(packing_, fmt::format("Packed {} device{} onto the drive in extents of {}.", report.devices,
+                             report.devices == 1 ? "" : "s", format_size(packer_.extent_bytes())));
   note(packer_.displaced(),
        fmt::format("Extents moved to other dies for lack of room: {}.", packer_.displaced()));
   note(counts.lines() != counts.requests, counts.note());
