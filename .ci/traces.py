@@ -43,7 +43,9 @@ def check(nandscope: Path, trace: Path, arguments: list[str], expected: dict[str
     pairs += [(f"host.{key}", run["host"][key], profile[key]) for key in (*COUNTS, "trims")]
     pairs.append(("checks.reads_verified", run["checks"]["reads_verified"], profile["reads"]))
     wrong = [
-        f"{key} is {got}, not {wanted}" for key, got, wanted in pairs if not math.isclose(got, wanted, rel_tol=1e-14)
+        f"{key} is {got}, not {wanted}"
+        for key, got, wanted in pairs
+        if not math.isclose(got, wanted, rel_tol=1e-14)
     ]
     print(f"{trace.name} ({profile['format']}, {profile['requests']} requests):", "; ".join(wrong) or "ok")
     return not wrong
@@ -54,7 +56,9 @@ def check_fio(nandscope: Path) -> bool:
         log = Path(folder) / "recorded.iolog"
         job = "--name=job --rw=randrw --size=8m --nrfiles=2 --bsrange=512-64k --fsync=16 --number_ios=200"
         pause = "--thinktime=1000 --output-format=json"
-        report = result_of("fio", *job.split(), *pause.split(), f"--directory={folder}", f"--write_iolog={log}")
+        report = result_of(
+            "fio", *job.split(), *pause.split(), f"--directory={folder}", f"--write_iolog={log}"
+        )
         reads, writes = report["jobs"][0]["read"], report["jobs"][0]["write"]
         expected = {
             "reads": reads["total_ios"],

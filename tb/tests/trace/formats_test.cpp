@@ -89,7 +89,14 @@ TEST_F(Formats, FiveColumnsAskForTheirUnits) {
 }
 
 TEST_F(Formats, ALookAlikeIsNotTakenForAPublishedFormat) {
+  expect_refusal("1000,4096,512,R,0.35\n2000,0,512,W,0.8\n", {":1:", "trace.columns"});
   expect_refusal("100,R,4096,512,35\n200,W,0,512,80\n", {"--format", "trace.columns"});
+}
+
+TEST_F(Formats, ExponentsThatLoseNoDigitAreRead) {
+  format = "disksim";
+  EXPECT_EQ(rows("0.0 0.0 9.0 2.0 1.0\n1.3191135E+01 0.0 4.096000000e+03 1.6e1 0.0\n"),
+            (Rows{{R, 0, 4608, 1024}, {W, 13'191'135 * ns, 2 * MiB, 8192}}));
 }
 
 TEST_F(Formats, UnitsCanBeOverridden) {
@@ -137,6 +144,7 @@ TEST_F(Formats, BadLinesAreNamedWithTheirCause) {
   const std::pair<const char*, const char*> cases[] = {
       {"1.28166E+17,web,2,Read,0,512,1", "spreadsheet"},
       {"128166372000000001,web,2,Read,1.82083E+11,512,1", "spreadsheet"},
+      {"#VALUE!,web,2,Read,0,512,1", "'#VALUE!'"},
       {"128166372000000001,web,2,Read,0,51", "6 fields"},
       {"128166372000000001,web,2,Seek,0,512,1", "'Seek'"},
       {"128166372000000001,web,2,Read,-512,512,1", "'-512'"},

@@ -2,6 +2,8 @@
 #include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "hw/base/error.h"
 #include "tb/trace/formats/format.h"
 
@@ -48,9 +50,12 @@ class BlkparseParser final : public Parser {
   }
 
   bool parse(const Fields& fields, Record& record) override {
-    // blkparse writes its own remarks and a summary among the events, and these start with a word.
-    if (fields[0].text.empty() || !absl::ascii_isdigit(fields[0].text[0])) return false;
-    if (!is_blkparse_event(fields)) refuse();
+    if (!is_blkparse_event(fields)) {
+      // blkparse also writes remarks and a summary, in which there is no device or range.
+      const auto is_plus = [](const Field& field) { return field.text == "+"; };
+      if (starts_with_device(fields) || std::any_of(fields.begin(), fields.end(), is_plus)) refuse();
+      return false;
+    }
     const std::size_t rank = rank_of(fields[column::action]);
     if (guessed_ && rank < rank_) {
       throw BadLine(

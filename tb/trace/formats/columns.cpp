@@ -94,7 +94,9 @@ class OpReader {
   }
 
   std::optional<RequestOp> find(const Field& field) const {
-    return field.text.size() == 1 ? by_character_[static_cast<unsigned char>(field.text[0])] : search(field);
+    const bool one_character =
+        field.text.size() == 1 || (field.text.size() == 3 && field.text.substr(1) == ".0");
+    return one_character ? by_character_[static_cast<unsigned char>(field.text[0])] : search(field);
   }
 
   bool skips_others() const { return kind_ == OpCodes::among_events; }

@@ -12,13 +12,18 @@ namespace {
 
 constexpr std::uint64_t sector = 512;
 
-bool any_request(const Record&) { return true; }
-bool whole_sectors(const Record& record) { return record.bytes % sector == 0; }
+bool any_request(const Fields&, const Record&) { return true; }
+bool whole_sectors(const Fields&, const Record& record) { return record.bytes % sector == 0; }
 
 /// Whether the time, taken as Unix time, lies in this century.
-bool dated(const Record& record) {
+bool dated(const Fields&, const Record& record) {
   constexpr Stamp year = Stamp{365} * day;
   return record.time > 30 * year && record.time < 130 * year;
+}
+
+/// A small unit number and decimal seconds tell SPC from the like of "time,offset,size,op,latency".
+bool like_spc(const Fields& fields, const Record&) {
+  return fields[0].plain && fields[0].digits < 256 && !fields[4].plain;
 }
 
 bool is_etw_line(const Fields& fields) {
@@ -36,7 +41,7 @@ const std::vector<Format>& formats() {
       {"msr", "MSR Cambridge: time (100 ns), host, disk, Read|Write, offset and size (bytes), response",
        {100 * ns, 1, 1}, {nullptr, any_request}, "time,device,device,op,offset,size,-"},
       {"spc", "UMass/SPC: ASU, offset (sectors), size (bytes), r|w, time (s)",
-       {second, sector, 1}, {nullptr, any_request}, "device,offset,size,op,time,..."},
+       {second, sector, 1}, {nullptr, like_spc}, "device,offset,size,op,time,..."},
       {"mqsim", "MQSim: time (ns), device, offset and size (sectors), 1 for a read or 0",
        {ns, sector, sector}, {}, five_columns, one_is_read},
       {"ssdsim", "SSDsim: the same as mqsim",

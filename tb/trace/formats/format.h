@@ -81,8 +81,9 @@ bool is_fio_header(const Fields& fields);
 
 /// How a format is told from the others without `--format`.
 struct Evidence {
-  bool (*line)(const Fields&) = nullptr;     ///< One such line settles it.
-  bool (*request)(const Record&) = nullptr;  ///< Or the lines parse, and give requests like this.
+  bool (*line)(const Fields&) = nullptr;  ///< One such line settles it.
+  bool (*request)(const Fields&,
+                  const Record&) = nullptr;  ///< Or the lines parse, and give requests like this.
 };
 
 struct Format {

@@ -42,7 +42,8 @@ std::size_t matches(const Format& format, const TraceOptions& options, const Sam
     fields.split(sample.lines[index]);
     try {
       Record record;
-      return parser->parse(fields, record) && (!format.evidence.request || format.evidence.request(record));
+      return parser->parse(fields, record) &&
+             (!format.evidence.request || format.evidence.request(fields, record));
     } catch (const BadLine&) {
       return false;
     }
@@ -104,7 +105,7 @@ const Format& recognise(const Sample& sample, const LineReader& lines) {
   std::size_t most = 0;
   for (const Format& format : formats()) {
     const std::size_t count = format.evidence.request ? matches(format, {}, sample, indices) : 0;
-    if (count > most) std::tie(best, most) = std::pair(&format, count);
+    if (count > most && 2 * count >= indices.size()) std::tie(best, most) = std::pair(&format, count);
   }
 
   // DiskSim's flags take in any number, so its looser form counts only where nothing else fits.

@@ -1,11 +1,15 @@
 #include "tb/trace/text/fields.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <optional>
+
+#include "tb/trace/text/line_reader.h"
 
 namespace nandscope::tb {
 namespace {
@@ -21,7 +25,20 @@ constexpr auto powers_of_ten = [] {
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 bool is_quote(char c) { return c == '"' || c == '\''; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool starts_comment(const char* at) { return at[0] == '#' || (at[0] == '/' && at[1] == '/'); }
+
+bool starts_comment(const char* at) {
+  if (at[0] != '#') return at[0] == '/' && at[1] == '/';
+  // A spreadsheet's error values must not hide a request.
+  constexpr std::string_view errors[] = {"#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#DIV/0!"};
+  return std::none_of(std::begin(errors), std::end(errors),
+                      [&](std::string_view error) { return std::string_view(at, error.size()) == error; });
+}
+
+std::string_view without_comment(std::string_view line) {
+  std::size_t end = 0;
+  while (end < line.size() && !starts_comment(&line[end])) ++end;
+  return line.substr(0, end);
+}
 
 /// Reads a run of digits eight at a time, as a loop over single digits mispredicts its end in most fields.
 inline const char* take_digits(const char* at, std::uint64_t& value) {
@@ -55,8 +72,31 @@ bool looks_like_number(std::string_view word) {
          word.find('-', 1) >= word.find_first_of("eE");
 }
 
+/// A number such as 2.5e-05 or 4.096000e+03 in plain decimals, with a line's padding. Nothing for any other
+/// text.
+std::optional<std::string> without_exponent(std::string_view text) {
+  const std::size_t mark = text.find_first_not_of("0123456789.,");
+  int exponent = 0;
+  if (mark == 0 || mark == text.npos || absl::ascii_tolower(text[mark]) != 'e' ||
+      !absl::SimpleAtoi(std::string(text.substr(mark + 1)), &exponent) || exponent < -99) {
+    return std::nullopt;
+  }
+  const std::size_t point = std::min(text.find_first_of(".,"), mark);
+  std::string digits(text.substr(0, mark));
+  digits.erase(point, 1);
+  if (exponent > static_cast<int>(digits.size() - point)) {
+    throw BadLine(
+        fmt::format("the number {} has been rounded, probably by a spreadsheet, and its digits are lost; "
+                    "use the original file",
+                    excerpt(text)));
+  }
+  if (exponent < 0) digits.insert(0, -exponent, '0');
+  return digits.insert(point + std::max(exponent, 0), ".") + std::string(LineReader::padding, '\n');
+}
+
+Field unpadded(const std::string& text) { return {{text.data(), text.size() - LineReader::padding}}; }
+
 [[noreturn]] void refuse_number(const Field& field, const char* what, const char* expected) {
-  field.refuse_if_rounded();
   if (field.text.empty()) throw BadLine(fmt::format("the {} is missing", what));
   throw BadLine(fmt::format("the {} {} is not {}", what, excerpt(field.text), expected));
 }
@@ -76,14 +116,7 @@ bool Field::is(std::string_view word) const {
                     [](char a, char b) { return absl::ascii_tolower(a) == absl::ascii_tolower(b); });
 }
 
-void Field::refuse_if_rounded() const {
-  const std::size_t mark = text.find_first_not_of("0123456789.,");
-  if (mark == 0 || mark == text.npos || !Field{text.substr(mark, 2)}.is("e+")) return;
-  throw BadLine(
-      fmt::format("the number {} has been rounded, probably by a spreadsheet, and its digits are lost; "
-                  "use the original file",
-                  excerpt(text)));
-}
+void Field::refuse_if_rounded() const { without_exponent(text); }
 
 std::uint64_t Field::unusual_count(const char* what) const {
   const bool hexadecimal = Field{text.substr(0, 2)}.is("0x");
@@ -93,10 +126,11 @@ std::uint64_t Field::unusual_count(const char* what) const {
       std::from_chars(text.data() + (hexadecimal ? 2 : 0), end, value, hexadecimal ? 16 : 10);
   // Data frames write 4096 as 4096.0. Three zeros could as well be thousands.
   const std::string_view rest(stop, end - stop);
-  if (error != std::errc{} || !(rest.empty() || rest == ".0" || rest == ".00")) {
-    refuse_number(*this, what, "a whole number from 0 to 2^64 - 1");
-  }
-  return value;
+  const bool zeros =
+      rest.empty() || (rest[0] == '.' && rest.size() != 4 && rest.find_first_not_of('0', 1) == rest.npos);
+  if (error == std::errc{} && zeros) return value;
+  if (const auto decimals = without_exponent(text)) return unpadded(*decimals).count(what);
+  refuse_number(*this, what, "a whole number from 0 to 2^64 - 1");
 }
 
 Stamp Field::decimal_time(Time unit, const char* what) const {
@@ -120,19 +154,14 @@ Stamp Field::decimal_time(Time unit, const char* what) const {
         unit % scale == 0 ? Stamp{fraction} * (unit / scale) : (Stamp{fraction} * unit + scale / 2) / scale;
     digits_seen += places;
   }
-  // Scripts print small times as 2.5e-05, which loses nothing.
-  if (end - at > 2 && Field{{at, 2}}.is("e-") && is_digit(at[2])) {
-    std::uint64_t exponent = 0;
-    at = take_digits(at + 2, exponent);
-    if (exponent > most_digits) refuse();
-    time = (time + powers_of_ten[exponent] / 2) / powers_of_ten[exponent];
-  }
-  if (at != end || digits_seen == 0) refuse();
-  return time;
+  if (at == end && digits_seen != 0) return time;
+  const std::optional<std::string> decimals = without_exponent(text);
+  if (!decimals) refuse();
+  return unpadded(*decimals).time(unit, what);
 }
 
 Separator separator_of(std::string_view line) {
-  line = line.substr(0, line.find('#'));
+  line = without_comment(line);
   const auto count = [&](char c) { return std::count(line.begin(), line.end(), c); };
   if (count(';') >= 2) return Separator::semicolon;
   const bool decimal_commas = count('\t') > count(',') && line.find(", ") == line.npos;
@@ -140,7 +169,7 @@ Separator separator_of(std::string_view line) {
 }
 
 bool looks_like_data(std::string_view line) {
-  line = line.substr(0, std::min(line.find('#'), line.find("//")));
+  line = without_comment(line);
   constexpr std::string_view between = " \t,;\"'";
   std::size_t words = 0;
   std::size_t numbers = 0;

@@ -47,6 +47,8 @@ struct Field {
 
 enum class Separator : char { blanks = ' ', comma = ',', semicolon = ';' };
 
+// Lines must come from a LineReader, for their padding.
+
 /// The separator that a typical line of a file uses.
 Separator separator_of(std::string_view line);
 
@@ -60,7 +62,6 @@ class Fields {
 
   explicit Fields(Separator separator) : separator_(static_cast<char>(separator)) {}
 
-  /// `line` must come from a LineReader, for its padding.
   void split(std::string_view line, std::size_t limit = most);
 
   std::size_t size() const { return size_; }
