@@ -59,6 +59,7 @@ void Collector::advance(Plane& state) {
     if (!map_.valid(ppn)) continue;
     Job& move = context_.background_job(Task::collect, map_.owner(ppn), nullptr);
     map_.prefetch(move.lpn);
+    move.stream = state.cause == Cause::wear ? Stream::cold : Stream::collection;
     move.place = at;
     move.note = ppn;
     move.bytes = context_.geometry.page_size;

@@ -69,6 +69,7 @@ void Ftl::start(Request& request) {
   } else {
     start_pages(request);
   }
+  binder_.decide();  // Now, so that its writes join the queues ahead of later reads.
   end_part(request);
 }
 

@@ -27,9 +27,19 @@ enum class Task : std::uint8_t {
   pad,      ///< Fills a word line.
 };
 
+/// Who writes a page. Each has an open block of its own in every plane, except that collection shares the
+/// host's unless Config::gc_own_block is set.
+enum class Stream : std::uint8_t {
+  host,
+  collection,
+  cold,    ///< Moved by static wear levelling, to rest in the most worn free block.
+  placed,  ///< Written in no simulated time, so it must not share a block with programs in flight.
+};
+
 /// The work on one page. It is also the flash command of its current step.
 struct Job : hw::Command {
   Task task = Task::read;
+  Stream stream = Stream::host;
   bool whole = false;     ///< A write that needs nothing of the old page.
   std::uint8_t slot = 0;  ///< Which of its die's operations in flight it belongs to.
   Lpn lpn;

@@ -41,7 +41,7 @@ Setup::Setup(hw::Config hardware_config, Config ftl_config)
 // A writer is held up only when it has no open block and at most `collect_at` are free. Every other block
 // is then full or open for another stream, and with fewer valid pages than this, a full one is gainful.
 std::uint64_t Setup::quota(std::uint32_t blocks) const {
-  const std::uint64_t not_full = collect_at + (config.gc_own_block ? 2 : 1);
+  const std::uint64_t not_full = collect_at + 1 + config.gc_own_block + (config.static_wear_gap > 0);
   return blocks > not_full ? (blocks - not_full) * (geometry.pages - word_line + 1) - 1 : 0;
 }
 

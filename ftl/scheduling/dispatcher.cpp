@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace nandscope::ftl {
@@ -136,33 +137,52 @@ bool Dispatcher::choose(Die& die) {
 void Dispatcher::send_operation(Die& die, std::uint8_t slot) {
   std::vector<Job*>& members = next_.members_;
   const Job& first = *members.front();
-  const Stream stream = Operation::stream_of(first);
+
   const bool collects = first.task == Task::collect;
   die.slots[slot] = {0, first.op, collects};
   if (collects) die.collection_waiting -= members.size();
 
-  if (first.op == Op::program) {
-    for (Job* job : members) send_program(die, *job, stream, slot);
-    for (std::uint32_t page = 1; page < context_.word_line; ++page) {
-      for (const Job* lead : members) {
-        JobList& queue = queues_[lead->place.plane].*Operation::queue_of(*lead);
-        die.collection_waiting -= collects && !queue.empty();
-        send_program(die, queue.empty() ? companion(die, *lead, Task::pad, Op::program) : queue.pop(), stream,
-                     slot);
-      }
-    }
-  } else {
+  if (first.op != Op::program) {
     for (Job* job : members) send(die, *job, slot);
-    if (first.op == Op::copy_read)
-      send_program(die, companion(die, first, Task::collect, Op::copy_program), stream, slot);
+    if (first.op == Op::copy_read) {
+      send_program(die, companion(die, first, Task::collect, Op::copy_program), slot);
+    }
+  } else if (context_.word_line == 1) {
+    for (Job* job : members) send_program(die, *job, slot);
+  } else {
+    send_word_lines(die, slot);
   }
   members.clear();
+}
+
+void Dispatcher::send_word_lines(Die& die, std::uint8_t slot) {
+  // In cache mode the controller may not have begun the last operation. Starting with a plane of that one
+  // keeps it from adding a part of this one.
+  std::vector<Job*>& leads = next_.members_;
+  const auto shared =
+      std::find_first_of(leads.begin(), leads.end(), die.word_line_planes.begin(), die.word_line_planes.end(),
+                         [](const Job* lead, std::uint32_t plane) { return lead->row.plane == plane; });
+  if (die.in_flight && shared != leads.end()) std::iter_swap(leads.begin(), shared);
+
+  die.word_line_planes.clear();
+  for (Job* lead : leads) {
+    die.word_line_planes.push_back(lead->row.plane);
+    send_program(die, *lead, slot);
+  }
+  for (std::uint32_t page = 1; page < context_.word_line; ++page) {
+    for (const Job* lead : leads) {
+      JobList& queue = queues_[lead->place.plane].*Operation::queue_of(*lead);
+      die.collection_waiting -= lead->task == Task::collect && !queue.empty();
+      send_program(die, queue.empty() ? companion(die, *lead, Task::pad, Op::program) : queue.pop(), slot);
+    }
+  }
 }
 
 Job& Dispatcher::companion(Die& die, const Job& lead, Task task, Op op) {
   Job& job = context_.jobs.make(task, lead.lpn, nullptr, lead.request);
   job.background = lead.background;
   job.op = op;
+  job.stream = lead.stream;
   job.die = die.address;
   job.place = lead.place;
   job.note = lead.note;
@@ -170,8 +190,8 @@ Job& Dispatcher::companion(Die& die, const Job& lead, Task task, Op op) {
   return job;
 }
 
-void Dispatcher::send_program(Die& die, Job& job, Stream stream, std::uint8_t slot) {
-  job.place = space_.take(job.place.plane, stream);
+void Dispatcher::send_program(Die& die, Job& job, std::uint8_t slot) {
+  job.place = space_.take(job.place.plane, job.stream);
   job.row = context_.row(job.place);
   job.column = 0;
   job.bytes = context_.geometry.page_size;

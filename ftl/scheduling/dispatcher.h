@@ -51,6 +51,7 @@ class Dispatcher {
     std::uint32_t yields = 0;        // Reads that have passed collection's next step.
     std::uint32_t urgent_reads = 0;  // Since another operation last ended.
     Time collection_time = 0;        // Less the start of the current stretch, while there is one.
+    std::vector<std::uint32_t> word_line_planes;  // Of its latest one-pass program.
 
     Time time_collecting(Time now) const { return collection_time + (collection_in_flight ? now : 0); }
   };
@@ -59,7 +60,8 @@ class Dispatcher {
   bool suspendable(const Die& die) const;
   bool choose(Die& die);
   void send_operation(Die& die, std::uint8_t slot);
-  void send_program(Die& die, Job& job, Stream stream, std::uint8_t slot);
+  void send_word_lines(Die& die, std::uint8_t slot);
+  void send_program(Die& die, Job& job, std::uint8_t slot);
   void send(Die& die, Job& job, std::uint8_t slot);
   Job& companion(Die& die, const Job& lead, Task task, hw::Op op);
   void change_load(hw::DieId die, int change);

@@ -42,7 +42,7 @@ class Operation {
   bool add(Job& job) {
     if (job.op == hw::Op::program) {
       if (job.task == Task::write && !can_program(job.row.plane)) return false;
-      job.row.page = space_.next_page(job.place.plane, stream_of(job));
+      job.row.page = space_.next_page(job.place.plane, job.stream);
     }
     for (const Job* member : members_) {
       if (member->row.plane == job.row.plane || !hw::can_join(setup_.hardware, *member, job)) return false;
@@ -68,9 +68,6 @@ class Operation {
   static Queue queue_of(const Job& job) {
     if (job.task == Task::collect) return &PlaneQueues::collection;
     return job.op == hw::Op::read ? &PlaneQueues::reads : &PlaneQueues::programs;
-  }
-  static Stream stream_of(const Job& job) {
-    return job.task == Task::collect ? Stream::collection : Stream::host;
   }
 
   template <class Eligible>

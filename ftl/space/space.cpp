@@ -27,7 +27,7 @@ Space::Space(Context& context, PolicyRow<VictimPolicy> victim_policy)
   }
 }
 
-std::uint32_t Space::open_block(PlaneId plane) {
+std::uint32_t Space::open_block(PlaneId plane, Stream stream) {
   Plane& state = planes_[plane];
   if (state.free_blocks == 0) {
     throw RunError(fmt::format(
@@ -43,8 +43,14 @@ std::uint32_t Space::open_block(PlaneId plane) {
     }
     block = state.first_unused++;
   } else {
-    block = state.erased.top().second;
-    state.erased.pop();
+    const auto less_worn = [&](const auto& a, const auto& b) {
+      return blocks_[context_.place(plane, a.second).id].erases <
+             blocks_[context_.place(plane, b.second).id].erases;
+    };
+    auto chosen = state.erased.begin();
+    if (stream == Stream::cold) chosen = std::max_element(chosen, state.erased.end(), less_worn);
+    block = chosen->second;
+    state.erased.erase(chosen);
   }
   --state.free_blocks;
   blocks_[context_.place(plane, block).id].state = State::open;

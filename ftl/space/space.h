@@ -2,21 +2,13 @@
 
 #include <array>
 #include <optional>
-#include <queue>
+#include <set>
 
 #include "ftl/collection/victim_policy.h"
 #include "ftl/core/context.h"
 #include "hw/base/zeroed_table.h"
 
 namespace nandscope::ftl {
-
-/// Who writes a page. Each has an open block of its own in every plane, except that collection shares the
-/// host's unless Config::gc_own_block is set.
-enum class Stream : std::uint8_t {
-  host,
-  collection,
-  placed,  ///< Written in no simulated time, so it must not share a block with programs in flight.
-};
 
 struct Block {
   enum class State : std::uint8_t {
@@ -64,7 +56,7 @@ class Space {
   Place take(PlaneId plane, Stream stream) {
     Plane& state = planes_[plane];
     OpenBlock& open = state.open[index(stream)];
-    if (open.page == 0) open.block = open_block(plane);
+    if (open.page == 0) open.block = open_block(plane, stream);
     const Place at = context_.place(plane, open.block, open.page);
     ++blocks_[at.id].programs;
     ++state.clock;
@@ -116,10 +108,9 @@ class Space {
     std::uint32_t block = 0;
     std::uint32_t page = 0;  // 0 while there is no open block.
   };
-  using RankedBlock = std::pair<std::uint64_t, std::uint32_t>;
 
   struct Plane {
-    std::array<OpenBlock, 3> open;
+    std::array<OpenBlock, 4> open;
     std::uint32_t free_blocks = 0;
     std::uint32_t gainful = 0;  // Candidates whose collection would free something.
     bool collecting = false;
@@ -128,10 +119,10 @@ class Space {
 
     std::uint32_t good_blocks = 0;
     std::uint32_t first_unused = 0;
-    std::uint32_t least_erases = 0;          // No candidate has had fewer.
-    std::vector<std::uint32_t> factory_bad;  // Those not below first_unused, descending.
-    std::vector<std::uint32_t> retired;      // Not yet emptied.
-    std::priority_queue<RankedBlock, std::vector<RankedBlock>, std::greater<>> erased;
+    std::uint32_t least_erases = 0;                            // No candidate has had fewer.
+    std::vector<std::uint32_t> factory_bad;                    // Those not below first_unused, descending.
+    std::vector<std::uint32_t> retired;                        // Not yet emptied.
+    std::set<std::pair<std::uint64_t, std::uint32_t>> erased;  // Rank and block; the lowest is opened next.
   };
 
   std::size_t index(Stream stream) const {
@@ -143,7 +134,7 @@ class Space {
     return {at.block, block.valid, block.erases, block.filled_at};
   }
   std::vector<Candidate> candidates(PlaneId plane) const;
-  std::uint32_t open_block(PlaneId plane);
+  std::uint32_t open_block(PlaneId plane, Stream stream);
   void settle(const Place& at);
   Place seize(PlaneId plane, std::uint32_t block);
 

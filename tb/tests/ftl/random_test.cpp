@@ -1,0 +1,227 @@
+// Seeded drives, features and workloads: every request completes with the right data.
+#include <algorithm>
+
+#include "ftl/drive.h"
+#include "hw/base/error.h"
+#include "hw/kernel/sender.h"
+#include "hw/wiring.h"
+#include "tb/tests/ftl/rig.h"
+
+namespace nandscope::ftl {
+namespace {
+
+/// A dynamic policy from outside the library: writes wait for an idle die, and take any of its planes.
+class IdleDie : public Allocator {
+ public:
+  explicit IdleDie(const Setup& setup) : setup_(setup), loads_(setup.geometry.total_dies()) {}
+
+  bool dynamic() const override { return true; }
+  void on_load(hw::DieId die, std::uint32_t jobs) override { loads_[die] = jobs; }
+  PlaneId home(Lpn /*lpn*/) override { return PlaneId{placed_++ % setup_.planes}; }
+  PlaneId choose(const Job& write, const DriveView& drive) override {
+    for (std::uint32_t number = 0; number < loads_.size(); ++number) {
+      const hw::DieId die{number};
+      if (loads_[die] || !drive.port.bus_idle(setup_.geometry.address(die).channel)) continue;
+      return setup_.plane_of(die, write.request % setup_.geometry.planes);
+    }
+    return no_plane;
+  }
+
+ private:
+  const Setup& setup_;
+  std::vector<std::uint32_t> loads_;
+  std::uint32_t placed_ = 0;
+};
+
+struct Case {
+  explicit Case(std::uint64_t seed) : random(seed) {
+    policies.allocation.push_back(
+        {"idle-die", "", [](const Setup& setup) { return std::make_unique<IdleDie>(setup); }});
+    draw_hardware();
+    draw_ftl();
+    depth = 1 + random.below(random.chance(0.5) ? 4 : 100);
+    reads = random.fraction() * 0.7;
+    trims = random.chance(0.5) ? 0.05 : 0;
+    stride = random.chance(0.2) ? hardware.geometry.total_planes() : 1;
+    span = random.chance(0.6) ? 1 : random.fraction() * random.fraction();
+  }
+
+  std::uint32_t between(std::uint32_t low, std::uint32_t high) { return low + random.below(high - low + 1); }
+  bool sometimes() { return random.chance(0.3); }
+  template <class Rows>
+  std::string name_from(const Rows& rows) {
+    return std::string(rows[random.below(rows.size())].name);
+  }
+
+  void draw_hardware() {
+    hw::NandConfig& nand = hardware.nand;
+    nand.bits_per_cell = between(1, 4);
+    nand.one_pass = sometimes();
+    hardware.geometry = {between(1, 3),      between(1, 2),   between(1, 2),
+                         between(1, 3),      between(14, 24), between(1, 4) * nand.bits_per_cell,
+                         512 * between(1, 9)};
+    nand.bad_blocks = sometimes() ? 0.1 : 0;
+    nand.program_fail_rate = random.chance(0.2) ? 0.002 : 0;
+    nand.erase_fail_rate = random.chance(0.2) ? 0.005 : 0;
+    nand.t_prog_variation = sometimes() ? 0.3 : 0;
+    nand.read_retry_rate = sometimes() ? 0.05 : 0;
+    nand.seed = random.next();
+    hardware.bus.timing = sometimes() ? hw::TimingModel::onfi : hw::TimingModel::paper;
+    hw::ControllerConfig& controller = hardware.controller;
+    controller.scheme = name_from(hw::schemes());
+    controller.multiplane = !sometimes();
+    for (bool* feature : {&controller.cache_read, &controller.cache_program, &controller.suspend_program,
+                          &controller.suspend_erase}) {
+      *feature = sometimes();
+    }
+  }
+
+  void draw_ftl() {
+    config.allocation = sometimes() ? "idle-die" : name_from(policies.allocation);
+    config.scheduler = name_from(policies.scheduler);
+    config.gc = name_from(policies.gc);
+    config.gc_free_blocks = between(1, 3);
+    config.max_overtakes = between(1, 8);
+    for (bool* feature : {&config.precondition, &config.gc_own_block, &config.gc_yield, &config.copyback,
+                          &config.dynamic_wear_levelling}) {
+      *feature = sometimes();
+    }
+    config.copyback &= !hardware.nand.one_pass;
+    config.prefill = sometimes() ? 1 : sometimes() ? random.fraction() : 0;
+    config.static_wear_gap = sometimes() ? between(1, 4) : 0;
+    for (Time* delay :
+         {&config.gc_idle_after, &config.t_firmware, &config.t_ecc_decode, &config.t_ecc_encode}) {
+      *delay = sometimes() ? between(1, 200) * us : 0;
+    }
+    config.write_buffer = sometimes() ? between(1, 40) * hardware.geometry.page_size : 0;
+    config.map_cache = sometimes() ? between(1, 3) * hardware.geometry.page_size : 0;
+
+    Config built_in = config;
+    built_in.allocation = "CWDP";
+    const double least = least_spare(hardware, built_in);
+    config.spare = !can_fail() && sometimes() ? least : least + (1 - least) * (0.1 + 0.5 * random.fraction());
+  }
+
+  bool can_fail() const { return hardware.nand.program_fail_rate + hardware.nand.erase_fail_rate > 0; }
+
+  Request next_request() {
+    const std::uint64_t size = hardware.geometry.page_size;
+    const std::uint64_t end = capacity(hardware, config);
+    Request request;
+    if (random.chance(0.02)) {
+      request.op = RequestOp::flush;
+      return request;
+    }
+    request.op = random.chance(reads)   ? RequestOp::read
+                 : random.chance(trims) ? RequestOp::trim
+                                        : RequestOp::write;
+    const auto lpn = static_cast<std::uint64_t>(random.fraction() * span * static_cast<double>(end)) / size;
+    request.offset = lpn / stride * stride * size + (sometimes() ? random.below(4) * size / 4 : 0);
+    request.bytes = std::min(end - request.offset, random.chance(0.5) ? size : random.below(14) * size / 4);
+    return request;
+  }
+
+  Random random;
+  hw::Config hardware = tiny();
+  Config config;
+  Policies policies;
+  std::uint64_t depth, stride;
+  double reads, trims, span;
+};
+
+/// NANDSCOPE_CASES in the environment asks for a longer run.
+std::uint64_t cases(std::uint64_t usual) {
+  const char* asked = std::getenv("NANDSCOPE_CASES");
+  return asked ? std::stoull(asked) : usual;
+}
+
+TEST(Random, OnTheFakeFlash) {
+  std::uint64_t collected = 0, worn_out = 0;
+  for (std::uint64_t seed = 0; seed < cases(150) && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    Case drawn(seed);
+    Rig rig(drawn.hardware, drawn.config, drawn.policies);
+    rig.depth = drawn.depth;
+    try {
+      for (int count = 0; count < 1500; ++count) {
+        const Request request = drawn.next_request();
+        rig.send(request.op, request.offset, request.bytes);
+        if (drawn.random.chance(0.002)) rig.drain();
+      }
+      rig.verify();
+    } catch (const RunError& error) {
+      EXPECT_GT(rig.stats().retired_blocks, 0) << error.what();
+      ++worn_out;
+    } catch (const std::logic_error& error) {
+      ADD_FAILURE() << error.what();
+    }
+    collected += rig.stats().gc_page_moves > 0;
+  }
+  EXPECT_GT(collected, cases(150) / 2);
+  EXPECT_LT(worn_out, cases(150) / 10);
+}
+
+/// A closed-loop host on a whole drive.
+class Platform : public sc_core::sc_module, hw::Observer {
+ public:
+  Platform(const sc_core::sc_module_name& name, const Case& drawn)
+      : sc_module(name),
+        drawn_(drawn),
+        timeline_("timeline"),
+        drive_("drive", timeline_, drawn.hardware, drawn.config, probe_, nullptr, drawn.policies),
+        host_(drawn.hardware.geometry.page_size),
+        sender_("sender",
+                [this](Request& request, bool accepted) {
+                  EXPECT_TRUE(accepted);
+                  host_.finish(request, timeline_.now());
+                  refill_.set(timeline_.now() + (drawn_.random.chance(0.01) ? 20 * ms : 0));
+                }),
+        refill_(timeline_, hw::Stage::arrivals, [this] { refill(); }) {
+    sender_.socket.bind(drive_.socket());
+    probe_.attach(*this, hw::Probe::violations);
+    refill_.set(0);
+  }
+
+  ~Platform() override {
+    SCOPED_TRACE(name());
+    EXPECT_EQ(left_ + host_.outstanding + drive_.outstanding(), 0);
+    EXPECT_EQ(drive_.waits(), std::vector<std::string>{});
+    EXPECT_EQ(host_.mismatches, 0);
+    EXPECT_EQ(violation_, "");
+  }
+
+ private:
+  void refill() {
+    for (; left_ && host_.outstanding < drawn_.depth; --left_) {
+      const Request request = drawn_.next_request();
+      sender_.send(host_.make(request.op, request.offset, request.bytes, timeline_.now()));
+    }
+  }
+  void on_violation(const hw::Violation& violation) override {
+    if (violation_.empty()) violation_ = violation.rule + ": " + violation.detail;
+  }
+
+  Case drawn_;
+  hw::Timeline timeline_;
+  hw::Probe probe_;
+  Drive drive_;
+  HostModel host_;
+  hw::Sender<Request> sender_;
+  hw::Alarm refill_;
+  std::uint64_t left_ = 1000;
+  std::string violation_;
+};
+
+TEST(Random, OnWholeDrives) {
+  std::deque<Platform> platforms;
+  for (std::uint64_t seed = 0; seed < std::min<std::uint64_t>(cases(100), 1500); ++seed) {
+    Case drawn(seed);
+    // One drive that wore out would end the simulation of all.
+    if (drawn.can_fail()) drawn.config.spare = 0.3 * drawn.config.spare + 0.7;
+    platforms.emplace_back(("seed" + std::to_string(seed)).c_str(), drawn);
+  }
+  sc_core::sc_start();
+}
+
+}  // namespace
+}  // namespace nandscope::ftl
