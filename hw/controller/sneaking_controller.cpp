@@ -8,6 +8,7 @@ SneakingController::SneakingController(const sc_core::sc_module_name& name, Time
                                        const Config& config, const Probe& probe, std::uint16_t channel)
     : Controller(name, timeline, config, probe, channel), on_demand_(scheme_->sneaks_on_demand()) {
   if (config.bus.timing == TimingModel::onfi && wiring_.dies_per_target > 1) selection_.emplace(wiring_);
+  if (config.controller.sneak == SneakPolicy::adaptive) judge_.emplace(timing_);
 }
 
 void SneakingController::decide() {
@@ -83,6 +84,7 @@ void SneakingController::rest() {
 
 void SneakingController::phase_ended(Phase& phase) {
   work_.in_flight = aside_.in_flight = sneakable_ = false;
+  if (judge_) judge_->note(phase);
   if (phase.opening == Opening::plane_wait) return;
   if (selection_) selection_->note(phase);
 
@@ -148,10 +150,11 @@ bool SneakingController::has_commands_to_sneak() {
 }
 
 bool SneakingController::worth_sneaking(Time at) {
-  if (config_.controller.sneak == SneakPolicy::always) return true;
-  const Phase& burst = work_.phase;
-  const Time cost = timing_.postamble(burst.burst) + timing_.opening(Opening::resume_out);
-  return backlog_.waiting_bursts() == 0 && burst.data_end - at > 4 * cost;
+  if (!judge_) return true;
+  // Learning that a read is done starts nothing: its data has to wait for this burst anyway.
+  const bool starts_a_die =
+      has_commands_to_sneak() || config_.controller.cache_read || scheme_->may_finish_a_write(at);
+  return starts_a_die && judge_->approves(work_.phase, at, backlog_.waiting_bursts());
 }
 
 }  // namespace nandscope::hw

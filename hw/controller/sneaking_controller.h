@@ -4,6 +4,7 @@
 
 #include "hw/controller/controller.h"
 #include "hw/controller/lun_selection.h"
+#include "hw/controller/sneak_judge.h"
 
 namespace nandscope::hw {
 
@@ -43,6 +44,7 @@ class SneakingController final : public Controller {
   Time checkpoint_ = never;
   bool on_demand_;
   std::optional<LunSelection> selection_;
+  std::optional<SneakJudge> judge_;
 };
 
 }  // namespace nandscope::hw

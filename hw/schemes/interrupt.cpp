@@ -55,6 +55,14 @@ class Ics : public Scheme {
     if (line.due != never) line.asked += run.polls.count;
   }
 
+  bool may_finish_a_write(Time /*time*/) const override {
+    return std::any_of(raised_.begin(), raised_.end(), [this](std::uint32_t line) {
+      const DieList& dies = lines_[line].active;
+      return std::any_of(dies.begin(), dies.end(),
+                         [this](DieAddress die) { return controller_.needs_status(wiring_.slot_of(die)); });
+    });
+  }
+
  private:
   struct Line {
     DieList active;         // Oldest command first.

@@ -60,7 +60,9 @@ class Scheme {
 
   /// Whether due status reads and new commands end a burst at once.
   virtual bool sneaks_on_demand() const { return true; }
-  /// Otherwise: the next moment after now at which to leave this burst if there is anything to send.
+  /// Whether the status reads due by `time` might find a program or erase done.
+  virtual bool may_finish_a_write(Time /*time*/) const { return true; }
+  /// If not on demand: the next moment after now at which to leave this burst if there is anything to send.
   virtual Time next_checkpoint(const Phase& /*burst*/) const { return never; }
   /// Whether any die waits to be asked at a checkpoint.
   virtual bool has_dies_to_sweep() const { return false; }

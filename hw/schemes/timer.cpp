@@ -63,6 +63,13 @@ class Timer : public Scheme {
     schedule(run.die, run.end + std::max(least_wait, work.last_miss / back_off_divisor));
   }
 
+  bool may_finish_a_write(Time time) const override {
+    for (auto next = agenda_.rbegin(); next != agenda_.rend() && next->time <= time; ++next) {
+      if (controller_.needs_status(wiring_.slot_of(next->die))) return true;
+    }
+    return false;
+  }
+
  private:
   struct Work {
     std::uint32_t kind = 0;

@@ -142,6 +142,24 @@ TEST(Sneak, CarriesAProgramOnlyWhenAsked) {
   EXPECT_TRUE(never_sneaks.sneaks().empty());
 }
 
+TEST(Sneak, WhenAdaptiveIsMadeOnlyToStartADieOnABusWithSlack) {
+  Config config = one_channel("ics");
+  config.controller.sneak = SneakPolicy::adaptive;
+  Rig early_command(config), late_command(config), read_done(config), saturated(config);
+  for (Rig* rig : {&early_command, &late_command, &read_done}) rig->add(1 * ms, Op::program, 0, 0);
+  early_command.add(1010 * us, Op::erase, 1, 0);
+  late_command.add(1 * ms + 150 * ns + page_burst - 100 * ns, Op::erase, 1, 0);  // Gains less than a resume.
+  read_done.add(930 * us, Op::read, 1, 0);
+  for (Time i = 0; i < 320; ++i) saturated.add(0, Op::read, i % 8, i / 8 % 3);
+  saturated.add(5 * ms, Op::erase, 0, 3);
+  sc_core::sc_start();
+
+  EXPECT_EQ(early_command.sneaks().size(), 1);
+  EXPECT_TRUE(late_command.sneaks().empty());
+  EXPECT_TRUE(read_done.sneaks().empty());
+  EXPECT_TRUE(saturated.sneaks().empty());
+}
+
 TEST(Ics, AsksOldestFirstUntilTheLineIsHigh) {
   Config config = one_channel("ics");
   Rig per_way(config);
