@@ -6,7 +6,8 @@ if(NOT SYSTEMC_HOME)
 endif()
 
 if(NOT TARGET SystemC::systemc AND NOT SYSTEMC_HOME)
-  find_package(SystemCLanguage CONFIG QUIET)
+  # SystemC lists every build tree of itself in the user registry; a leftover one must not win.
+  find_package(SystemCLanguage CONFIG QUIET NO_CMAKE_PACKAGE_REGISTRY)
 endif()
 
 if(TARGET SystemC::systemc)

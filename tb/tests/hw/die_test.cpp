@@ -2,6 +2,7 @@
 #include <set>
 
 #include "rig.h"
+#include "tb/tests/support/splices.h"
 
 namespace nandscope::hw {
 namespace {

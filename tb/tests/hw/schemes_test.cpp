@@ -1,6 +1,7 @@
 // The status schemes against the formulas of docs/timing.md, and the pins that they rest on.
 #include "hw/kernel/pin.h"
 #include "rig.h"
+#include "tb/tests/support/splices.h"
 
 namespace nandscope::hw {
 namespace {
