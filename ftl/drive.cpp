@@ -19,24 +19,27 @@ class FtlModule final : public sc_core::sc_module, Port {
         timeline_(timeline),
         flash_(flash),
         turn_(timeline),
-        host("host", timeline, [this](Request& request) { return admit(request); }),
-        core(flash.config(), config, policies, *this) {
+        host_("host", timeline, [this](Request& request) { return admit(request); }),
+        core_(flash.config(), config, policies, *this) {
     for (std::uint32_t channel = 0; channel < flash.config().geometry.channels; ++channel) {
       channels_.push_back(std::make_unique<hw::Sender<hw::Command>>(
           fmt::format("ch{}", channel).c_str(),
           [this](hw::Command& command, bool accepted) { complete(command, accepted); }));
       channels_.back()->socket.bind(flash.socket(channel));
     }
-    if (core.watches_buses()) {
+    if (core_.watches_buses()) {
       flash.on_bus_idle([this](std::uint32_t /*channel*/) {
-        core.on_bus_idle(timeline_.now());
-        turn_.request(core.next_due());
+        core_.on_bus_idle(timeline_.now());
+        turn_.request(core_.next_due());
       });
     }
     using SC_CURRENT_USER_MODULE = FtlModule;
     SC_THREAD(firmware);
-    turn_.request(core.next_due());
+    turn_.request(core_.next_due());
   }
+
+  hw::TargetSocket<Request>& socket() { return host_.socket; }
+  Ftl& core() { return core_; }
 
   std::size_t outstanding() const {
     std::size_t payloads = 0;
@@ -49,27 +52,27 @@ class FtlModule final : public sc_core::sc_module, Port {
     while (true) {
       turn_.await();
       in_turn_ = true;
-      core.run(timeline_.now());
+      core_.run(timeline_.now());
       in_turn_ = false;
-      turn_.request(core.next_due());
+      turn_.request(core_.next_due());
     }
   }
 
   hw::Admission admit(Request& request) {
-    if (!core.accept(request, timeline_.now())) return hw::Admission::invalid;
-    if (!in_turn_) turn_.request(core.next_due());
+    if (!core_.accept(request, timeline_.now())) return hw::Admission::invalid;
+    if (!in_turn_) turn_.request(core_.next_due());
     return hw::Admission::taken;
   }
 
   void complete(hw::Command& command, bool accepted) {
     if (!accepted)
       throw RunError(fmt::format("channel {} refused a command of the FTL", command.die.channel));
-    core.complete(command, timeline_.now());
-    turn_.request(core.next_due());
+    core_.complete(command, timeline_.now());
+    turn_.request(core_.next_due());
   }
 
   void send(hw::Command& command) override { channels_[command.die.channel]->send(command); }
-  void respond(Request& request) override { host.respond(request); }
+  void respond(Request& request) override { host_.respond(request); }
   hw::Cells& cells(hw::DieId die) override { return flash_.cells(die); }
   bool bus_idle(std::uint32_t channel) const override { return flash_.bus_idle(channel); }
 
@@ -78,10 +81,8 @@ class FtlModule final : public sc_core::sc_module, Port {
   hw::ThreadTurn turn_;
   bool in_turn_ = false;
   std::vector<std::unique_ptr<hw::Sender<hw::Command>>> channels_;
-
- public:
-  hw::Receiver<Request> host;
-  Ftl core;
+  hw::Receiver<Request> host_;
+  Ftl core_;
 };
 
 namespace {
@@ -101,25 +102,25 @@ Drive::Drive(const sc_core::sc_module_name& name, hw::Timeline& timeline, const 
 
 Drive::~Drive() = default;
 
-hw::TargetSocket<Request>& Drive::socket() { return ftl_->host.socket; }
+hw::TargetSocket<Request>& Drive::socket() { return ftl_->socket(); }
 
 std::uint64_t Drive::capacity() const {
-  const Setup& setup = ftl_->core.setup();
+  const Setup& setup = ftl_->core().setup();
   return setup.host_pages * setup.geometry.page_size;
 }
 
-Stats Drive::stats() const { return ftl_->core.stats(); }
+Stats Drive::stats() const { return ftl_->core().stats(); }
 
-void Drive::reset_stats() { ftl_->core.reset_stats(); }
+void Drive::reset_stats() { ftl_->core().reset_stats(); }
 
 std::vector<std::string> Drive::waits() const {
   std::vector<std::string> lines = flash_.waits();
-  for (std::string& line : ftl_->core.waits()) lines.push_back(std::move(line));
+  for (std::string& line : ftl_->core().waits()) lines.push_back(std::move(line));
   return lines;
 }
 
 std::size_t Drive::outstanding() const { return ftl_->outstanding(); }
 
-void Drive::swap_mapping(Lpn a, Lpn b) { ftl_->core.swap_mapping(a, b); }
+void Drive::swap_mapping(Lpn a, Lpn b) { ftl_->core().swap_mapping(a, b); }
 
 }  // namespace nandscope::ftl
