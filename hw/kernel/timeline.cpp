@@ -9,7 +9,10 @@ Timeline::Timeline(const sc_core::sc_module_name& name) : sc_module(name) {
   using SC_CURRENT_USER_MODULE = Timeline;
   SC_METHOD(run);
   sensitive << timer_;
+}
 
+// Asking for the resolution freezes it, and a platform may set it after it has made the drive.
+void Timeline::end_of_elaboration() {
   const double tick = sc_core::sc_get_time_resolution().to_seconds() * static_cast<double>(second);
   ps_per_tick_ = std::max<Time>(1, std::llround(tick));
   ticks_per_ps_ = std::max<Time>(1, std::llround(1 / tick));

@@ -39,6 +39,7 @@ class Timeline : public sc_core::sc_module {
     Link* next = nullptr;
   };
 
+  void end_of_elaboration() override;
   Time kernel_now() const;
   void run();
   void wake_at(Time time);

@@ -46,6 +46,11 @@ void Host::rethrow_source_error() const {
   if (source_error_) std::rethrow_exception(source_error_);
 }
 
+void Host::submit(const Access& access) {
+  queues_[0].next = access;
+  issue(queues_[0]);
+}
+
 void Host::admit() {
   const Time now = timeline_.now();
   while (in_flight_ < depth_) {
@@ -90,6 +95,7 @@ void Host::issue(Queue& queue) {
   transaction.offset = queue.base + access.offset;
   transaction.bytes = access.bytes;
   transaction.line = access.line;
+  transaction.ticket = access.ticket;
   transaction.stream = static_cast<std::uint32_t>(&queue - queues_.data());
   transaction.start = queue.timed ? access.time : queue.free_since[advance(queue.taken, queue.depth)];
   if (!access.more.empty()) transaction.ranges.push_back({transaction.offset, transaction.bytes});
@@ -129,6 +135,7 @@ void Host::send(Transaction& transaction) {
   if (!transaction.ranges.empty()) return send_ranges(transaction);
   transaction.id = sent_++;
   if (scoreboard_) scoreboard_->sent(transaction);
+  if (on_send_) on_send_(transaction);
   sender_.send(transaction);
 }
 

@@ -33,6 +33,12 @@ class Host : public sc_core::sc_module {
 
   hw::InitiatorSocket<ftl::Request>& socket() { return sender_.socket; }
 
+  /// Issues a request at once, on the first stream, whose source must have ended. The caller keeps to the
+  /// depth.
+  void submit(const Access& access);
+  /// Called as each request goes to the drive, in the order in which they take effect.
+  void on_send(OnComplete action) { on_send_ = std::move(action); }
+
   std::uint64_t in_flight() const { return in_flight_; }
   /// Payloads in flight. Any left after a finished run have leaked.
   std::size_t outstanding() const { return sender_.outstanding(); }
@@ -73,7 +79,7 @@ class Host : public sc_core::sc_module {
   hw::Timeline& timeline_;
   std::uint32_t depth_;
   Scoreboard* scoreboard_;
-  OnComplete on_complete_;
+  OnComplete on_complete_, on_send_;
   hw::Sender<ftl::Request> sender_;
   std::optional<Link> link_;
   hw::Alarm alarm_;

@@ -20,6 +20,8 @@ class Scoreboard {
   /// Call in the order in which the drive gets the requests.
   void sent(Transaction& transaction);
   void check(const Transaction& read);
+  /// What a read sent now must return.
+  hw::Tag tag(ftl::Lpn page) const { return (changed_ ? changes_[page] : 0) ^ ftl::initial_tag(page); }
 
   std::uint64_t reads_verified() const { return reads_verified_; }
   std::uint64_t mismatches() const { return mismatches_; }
@@ -30,7 +32,6 @@ class Scoreboard {
   std::uint64_t page_of(std::uint64_t offset) const {
     return page_shift_ ? offset >> page_shift_ : offset / page_size_;
   }
-  hw::Tag tag(ftl::Lpn page) const { return (changed_ ? changes_[page] : 0) ^ ftl::initial_tag(page); }
   void store(ftl::Lpn page, hw::Tag tag);
 
   std::uint32_t page_size_;

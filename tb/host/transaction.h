@@ -17,6 +17,7 @@ inline constexpr std::array<std::string_view, 8> part_names{"queue",    "command
 /// A request with what the host knows of it.
 struct Transaction : ftl::Request {
   std::uint32_t stream = 0;
+  std::uint32_t ticket = 0;
   std::uint64_t line = 0;  ///< In the trace; 0 for a generated request.
   Time start = 0;          ///< Its arrival or, in a closed loop, when its place in the queue came free.
   Time end = 0;

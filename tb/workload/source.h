@@ -22,6 +22,7 @@ struct Access {
   /// The further ranges of a request that packing has scattered. No two ranges share a page. The host sends
   /// all at once and counts one request, which ends with the last of them.
   std::vector<ByteRange> more = {};
+  std::uint32_t ticket = 0;  ///< The sender's own mark, which comes back in the transaction.
 };
 
 /// A stream of requests: a trace or the generator.
