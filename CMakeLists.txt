@@ -5,7 +5,7 @@ project(nandscope VERSION 0.1.0 LANGUAGES CXX
 option(NANDSCOPE_TESTS "Build the tests" ON)
 option(NANDSCOPE_FUZZ "Build the fuzzers, with Clang; see .ci/fuzz" OFF)
 option(NANDSCOPE_WERROR "Treat compiler warnings as errors" OFF)
-option(NANDSCOPE_LTO "Optimise across source files in release builds" ON)
+option(NANDSCOPE_LTO "Optimise across source files in release builds with GCC" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -16,7 +16,6 @@ endif()
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${NANDSCOPE_LTO})
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 
 # No fused multiply-add, so that every compiler and processor gives the same results.
@@ -27,6 +26,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set(CMAKE_CXX_COMPILE_OPTIONS_IPO -flto=auto -ffat-lto-objects)
 endif()
 
+include(LinkTimeOptimisation)
+
 find_package(SystemC REQUIRED)
 find_package(fmt REQUIRED)
 find_package(absl REQUIRED)
@@ -36,12 +37,14 @@ function(nandscope_library name)
   list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   add_library(${name} STATIC ${sources})
+  target_compile_features(${name} PUBLIC cxx_std_17)
   target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
 endfunction()
 
 add_subdirectory(hw)
 add_subdirectory(ftl)
 add_subdirectory(tb)
+include(Install)
 
 if(NANDSCOPE_FUZZ)
   add_subdirectory(tb/fuzz)
