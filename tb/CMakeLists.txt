@@ -1,4 +1,5 @@
 find_package(Boost REQUIRED COMPONENTS program_options)
+find_package(ChartJs 3.0 REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -21,7 +22,15 @@ nandscope_library(nandscope_run workload host stats run)
 target_compile_definitions(nandscope_run PUBLIC NANDSCOPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(nandscope_run PUBLIC nandscope_config nandscope_trace)
 
+nandscope_library(nandscope_report report)
+nandscope_embed(nandscope_report report_assets report/assets/* "${CHART_JS}")
+target_link_libraries(nandscope_report PUBLIC nandscope_run)
+
+nandscope_library(nandscope_sweep sweep)
+nandscope_embed(nandscope_sweep studies ../configs/studies/*.toml)
+target_link_libraries(nandscope_sweep PUBLIC nandscope_report PRIVATE Boost::boost)
+
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(nandscope ${commands})
 set_target_properties(nandscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-target_link_libraries(nandscope PRIVATE nandscope_run Boost::program_options)
+target_link_libraries(nandscope PRIVATE nandscope_sweep Boost::program_options)

@@ -11,6 +11,7 @@ inline constexpr int exit_failed = 1;  ///< A check failed, or the work could no
 inline constexpr int exit_bad_input = 2;
 
 int run_command(const Arguments& arguments);
+int sweep_command(const Arguments& arguments);
 int trace_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
 

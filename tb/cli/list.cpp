@@ -6,6 +6,7 @@
 #include "tb/io/names.h"
 #include "tb/io/output_file.h"
 #include "tb/io/text_table.h"
+#include "tb/sweep/study/study_file.h"
 #include "tb/trace/trace.h"
 
 namespace nandscope::tb {
@@ -18,12 +19,15 @@ std::string titled(const std::string& title, const Table& table) {
   return title + '\n' + text_table(rows);
 }
 
-std::string list_presets() {
+std::string titled(const std::string& title, const std::vector<EmbeddedFile>& files) {
   TextRows rows;
-  for (const EmbeddedFile& file : presets())
+  for (const EmbeddedFile& file : files)
     rows.push_back({std::string(file.stem()), std::string(file.title())});
-  return "Presets, for --config\n" + text_table(rows);
+  return title + '\n' + text_table(rows);
 }
+
+std::string list_presets() { return titled("Presets, for --config", presets()); }
+std::string list_studies() { return titled("Studies, for sweep", studies()); }
 
 std::string list_policies() {
   const ftl::Policies policies;
@@ -39,16 +43,14 @@ struct Topic {
 };
 
 constexpr Topic topics[] = {
-    {"presets", list_presets},
-    {"policies", list_policies},
-    {"formats", list_formats},
-    {"keys", keys_as_text},
+    {"presets", list_presets}, {"studies", list_studies}, {"policies", list_policies},
+    {"formats", list_formats}, {"keys", keys_as_text},
 };
 
 }  // namespace
 
 int list_command(const Arguments& arguments) {
-  CommandLine line("list [presets|policies|formats|keys]",
+  CommandLine line("list [presets|studies|policies|formats|keys]",
                    "Shows the names that nandscope knows; all of them by default.",
                    {"nandscope list presets", "nandscope list keys | grep ^ftl"});
   std::string topic;

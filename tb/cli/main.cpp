@@ -21,8 +21,9 @@ struct Command {
 
 constexpr Command commands[] = {
     {"run", run_command, "Simulate a drive under a trace or a generated workload"},
+    {"sweep", sweep_command, "Compare architectures: every combination of some keys and workloads"},
     {"trace", trace_command, "Show what a block trace holds"},
-    {"list", list_command, "Show the presets, policies, trace formats or keys"},
+    {"list", list_command, "Show the presets, studies, policies, trace formats or keys"},
 };
 
 std::string help() {
@@ -35,6 +36,7 @@ std::string help() {
       "Examples:\n"
       "  nandscope run --set controller.scheme=wocs\n"
       "  nandscope run --trace disk.csv --json result.json\n"
+      "  nandscope sweep ics --out out/ics\n"
       "  nandscope run --help\n"
       "  nandscope --version\n\n"
       "Exit status: 0 done, 1 a check failed or the run could not finish, 2 bad input.\n",

@@ -1,0 +1,158 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "hw/base/error.h"
+#include "tb/cli/commands.h"
+#include "tb/cli/inputs.h"
+#include "tb/io/interrupt.h"
+#include "tb/io/names.h"
+#include "tb/io/output_file.h"
+#include "tb/io/quantity.h"
+#include "tb/report/command.h"
+#include "tb/sweep/execution/runners.h"
+#include "tb/sweep/output/outputs.h"
+#include "tb/sweep/study/study_file.h"
+
+namespace nandscope::tb {
+namespace {
+
+constexpr std::size_t most_lines = 10;  // Of remarks, or of problems.
+
+std::uint64_t positive(const char* option, const std::string& text) {
+  try {
+    if (const std::uint64_t count = parse_count(text)) return count;
+    throw InputError("expected 1 or more");
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", option, error.what()));
+  }
+}
+
+std::string key_of(const std::string& argument) { return argument.substr(0, argument.find('=')); }
+
+/// The options that say which points there are, and how they are shown.
+struct Question {
+  std::string study_name, seeds;
+  Inputs inputs;
+  std::vector<std::string> varied, traces, trace_folders, baseline, metrics;
+
+  void add_options(CommandLine& line) {
+    line.operand("STUDY", study_name, false);
+    line.option("vary", "KEY=A,B,...", varied,
+                "An axis: values of a key, a range as in 1..8, or presets as in config=slc,tlc");
+    inputs.add_config_options(line);
+    line.option("trace", "FILE", traces, "A trace as a workload, in place of the study's; may be repeated");
+    line.option("traces", "DIR", trace_folders,
+                "Every trace in a folder, as its optional traces.toml describes");
+    line.option("format", "NAME", inputs.format, "The traces' format, if it is not recognised");
+    line.option("baseline", "KEY=VALUE", baseline, "Show results relative to this value of an axis");
+    line.option("seeds", "N", seeds, "Run each point with N seeds, for 95% confidence intervals");
+    line.option("metric", "NAME", metrics,
+                "A result to show, as in p99 or flash.sneaks; the first is the main one");
+  }
+
+  void check() const {
+    if (study_name.empty() && varied.empty() && traces.empty() && trace_folders.empty() && seeds.empty()) {
+      throw InputError(
+          "nothing to sweep: name a study (see `nandscope list studies`), or add --vary KEY=A,B,...");
+    }
+    if (!inputs.format.empty() && traces.empty() && trace_folders.empty())
+      throw InputError("--format is given without a trace: add --trace FILE");
+    std::vector<std::string> others = inputs.settings;
+    for (const std::string& argument : varied) {
+      for (const std::string& other : others) {
+        if (same_name(key_of(argument), key_of(other)))
+          throw InputError(fmt::format("'{}' and '{}' give one key: keep one of them", other, argument));
+      }
+      others.push_back(argument);
+    }
+  }
+
+  Study study() const {
+    check();
+    Study study = study_name.empty() ? Study() : load_study(study_name);
+    if (!traces.empty() || !trace_folders.empty())
+      study.axes[0].values = trace_workloads(traces, trace_folders, inputs.format);
+    for (const std::string& name : inputs.configs)
+      study.base.emplace_back([name](Config& config) { apply_file(config, name); });
+    for (const std::string& argument : varied) study.vary(argument);
+    for (const std::string& argument : inputs.settings) study.set(argument);
+    if (!baseline.empty()) study.set_baseline(baseline);
+    if (!seeds.empty()) study.seeds = positive("--seeds", seeds);
+    if (!metrics.empty()) study.metrics = metrics;
+    for (const std::string& name : metrics) metric_called(name);
+    return study;
+  }
+
+  /// Without the options that change no result, so that the report does not depend on them.
+  std::string command() const {
+    std::vector<std::string> words{"nandscope", "sweep"};
+    if (!study_name.empty()) words.push_back(study_name);
+    const std::pair<const char*, std::vector<std::string>> options[] = {
+        {"--config", inputs.configs}, {"--set", inputs.settings},    {"--trace", traces},
+        {"--traces", trace_folders},  {"--format", {inputs.format}}, {"--vary", varied},
+        {"--baseline", baseline},     {"--seeds", {seeds}},          {"--metric", metrics}};
+    for (const auto& [option, values] : options) {
+      for (const std::string& value : values) {
+        if (!value.empty()) words.insert(words.end(), {option, value});
+      }
+    }
+    return shell_line(words) + " --out DIR";
+  }
+};
+
+std::string listed(const char* prefix, const std::vector<std::string>& lines) {
+  std::string text;
+  for (std::size_t i = 0; i < std::min(lines.size(), most_lines); ++i) text += prefix + lines[i] + '\n';
+  if (lines.size() > most_lines)
+    text += fmt::format("{}{} more are in the report.\n", prefix, lines.size() - most_lines);
+  return text;
+}
+
+}  // namespace
+
+int sweep_command(const Arguments& arguments) {
+  CommandLine line(
+      "sweep [STUDY] [OPTION]... --out DIR [-- SBATCH_OPTION...]",
+      "Simulates every combination of the varied keys and workloads, and writes results.csv, results.json "
+      "and\n"
+      "report.html. STUDY is a file, or one of `nandscope list studies`. The same command resumes a sweep.",
+      {"nandscope sweep ics --out out/ics",
+       "nandscope sweep --config busy --vary drive.dies=2,4,8 --vary controller.scheme=ics,wocs --out "
+       "out/dies",
+       "nandscope sweep ics --traces my-traces --out out/mine --slurm -- --partition=short --time=30"});
+  Question question;
+  std::string out, jobs;
+  bool slurm = false;
+  question.add_options(line);
+  line.option("out", "DIR", out,
+              "The folder for the results; points that it already holds are not run again");
+  line.option("jobs", "N", jobs, "Points to run at once; by default, one for each core");
+  line.flag("slurm", slurm, "Run the points as Slurm job arrays; options after -- go to sbatch");
+  const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
+  const Arguments sbatch_options(dashes == arguments.end() ? dashes : dashes + 1, arguments.end());
+  if (!line.parse({arguments.begin(), dashes})) return exit_done;
+
+  const Study study = question.study();
+  if (out.empty()) throw InputError("--out DIR is missing: name a folder for the results");
+  if (slurm && !jobs.empty()) throw InputError("--jobs is for this machine: leave it out with --slurm");
+  if (!slurm && !sbatch_options.empty()) throw InputError("the options after -- are for sbatch: add --slurm");
+  const std::size_t at_once = jobs.empty() ? available_cores() : positive("--jobs", jobs);
+  const Plan plan(study);
+  const Folder folder(out, plan);
+
+  const InterruptGuard guard;
+  const std::size_t ran =
+      slurm ? run_on_slurm(plan, folder, sbatch_options) : run_locally(plan, folder, at_once);
+  if (InterruptGuard::raised())
+    throw RunError("interrupted. Finished points are kept: the same command carries on");
+
+  const Outcome outcome = write_outputs(plan, folder, question.command());
+  print(fmt::format("{}{}{} points, {} run now. The report is {}\n", terminal_text(outcome),
+                    listed("Note: ", remarks(outcome)), plan.points(), ran, folder.file(Folder::report)));
+  const std::vector<std::string> failures = problems(outcome);
+  fmt::print(stderr, "{}", listed("nandscope: ", failures));
+  return failures.empty() ? exit_done : exit_failed;
+}
+
+}  // namespace nandscope::tb

@@ -1,0 +1,62 @@
+#include "tb/report/command.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "tb/config/key_table.h"
+#include "tb/stats/json.h"
+
+namespace nandscope::tb {
+namespace {
+
+std::string shell_word(const std::string& word) {
+  const auto plain = [](char c) {
+    return absl::ascii_isalnum(c) || std::string_view("+,-./:=@_").find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return word;
+  return '\'' + absl::StrReplaceAll(word, {{"'", "'\\''"}}) + '\'';
+}
+
+std::string plain_text(const Json& value) {
+  if (!value.is_array()) return value.is_string() ? value.get<std::string>() : value.dump();
+  std::string list;
+  for (const Json& item : value) list += (list.empty() ? "" : ",") + plain_text(item);
+  return list;
+}
+
+}  // namespace
+
+std::string shell_line(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + shell_word(word);
+  return line;
+}
+
+std::string run_command_line(const Config& config) {
+  std::vector<std::string> words{"nandscope", "run"};
+  const auto add_differences = [&words](const KeyTable& ours, const KeyTable& defaults) {
+    for (std::size_t i = 0; i < ours.keys().size(); ++i) {
+      const Key& key = ours.keys()[i];
+      if (key.literal() == defaults.keys()[i].literal()) continue;
+      const std::string value = plain_text(Json::parse(key.literal()));
+      const bool is_trace = key.name == "workload.trace";
+      words.insert(words.end(), {is_trace ? "--trace" : "--set", is_trace ? value : key.name + '=' + value});
+    }
+  };
+  Config ours = config, defaults;
+  add_differences(KeyTable(ours), KeyTable(defaults));
+  for (StreamOptions& stream : streams_of(config)) {
+    if (stream.name.empty()) continue;
+    const std::string prefix = "stream." + stream.name;
+    const std::size_t before = words.size();
+    add_differences(KeyTable(prefix, stream.workload), KeyTable(prefix, ours.workload));
+    if (words.size() == before)  // A stream exists only once one of its keys is set.
+      words.insert(words.end(), {"--set", prefix + ".weight=" + std::to_string(stream.workload.weight)});
+  }
+  return shell_line(words);
+}
+
+}  // namespace nandscope::tb

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+namespace nandscope::tb {
+
+/// What the seeds say of a quantity. A NaN among the samples, for a point that failed, makes the mean NaN.
+struct Estimate {
+  double mean = 0;
+  double margin = 0;  ///< Half the width of the 95% confidence interval, by Student's t; 0 for one sample.
+};
+
+Estimate estimate(const std::vector<double>& samples);
+
+}  // namespace nandscope::tb

@@ -1,0 +1,49 @@
+#include "tb/sweep/analysis/metric.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <vector>
+
+#include "tb/io/names.h"
+#include "tb/io/quantity.h"
+
+namespace nandscope::tb {
+
+Metric metric_called(const std::string& name) {
+  using Unit = Metric::Unit;
+  const std::vector<Metric> known{
+      {"iops", "host.iops", "IOPS"},
+      {"mb_per_s", "host.mb_per_s", "MB/s"},
+      {"mean", "host.latency_us.all.mean", "mean latency", Unit::microseconds},
+      {"read_mean", "host.latency_us.read.mean", "read latency", Unit::microseconds},
+      {"write_mean", "host.latency_us.write.mean", "write latency", Unit::microseconds},
+      {"p50", "host.latency_us.all.p50", "median latency", Unit::microseconds},
+      {"p99", "host.latency_us.all.p99", "p99 latency", Unit::microseconds},
+      {"p99_9", "host.latency_us.all.p99_9", "p99.9 latency", Unit::microseconds},
+      {"p99_99", "host.latency_us.all.p99_99", "p99.99 latency", Unit::microseconds},
+      {"time", "sim_time_us", "simulated time", Unit::microseconds},
+      {"notice", "flash.notice_delay_us.mean", "notice delay", Unit::microseconds},
+      {"bus_data", "bus.data", "bus on data", Unit::share},
+      {"bus_status", "bus.status", "bus on status", Unit::share},
+      {"status_reads", "flash.status_reads", "status reads"},
+      {"erases", "flash.block_erases", "erases"},
+      {"waf", "ftl.write_amplification", "write amplification"},
+      {"energy", "energy_mj.total", "energy (mJ)"},
+      {"pins", "controller_pins", "controller pins"},
+  };
+  for (const Metric& metric : known) {
+    if (metric.path == name) return metric;
+  }
+  if (name.find('.') == std::string::npos) return known[choose_name("metric", name, names_of(known))];
+  return {name, name, name, name.find("_us") == std::string::npos ? Unit::plain : Unit::microseconds};
+}
+
+std::string Metric::text(double value) const {
+  if (std::isnan(value)) return "-";
+  if (unit == Unit::microseconds) return readable_time(value);
+  if (unit == Unit::share) return fmt::format("{:.1f}%", 100 * value);
+  return value < 100 ? fmt::format("{:.3g}", value) : readable_count(std::llround(value));
+}
+
+}  // namespace nandscope::tb

@@ -1,0 +1,93 @@
+#include "tb/sweep/analysis/outcome.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+#include "tb/sweep/study/digest.h"
+
+namespace nandscope::tb {
+
+Outcome::Outcome(const Plan& plan) : plan_(plan) {
+  const std::vector<Axis>& axes = plan.study().axes;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (const auto position = axes[axis].find(axes[axis].baseline)) baseline_.emplace_back(axis, *position);
+  }
+}
+
+void Outcome::add(const Json& result) {
+  Point& point = points_.emplace_back();
+  point.notes = result.at("notes").get<std::vector<std::string>>();
+  for (const auto& member : result.items()) {
+    if (member.key() == "config") continue;
+    point.digest = digest(member.value().dump(), point.digest);
+    if (member.key() != "series") collect(member.value(), member.key(), point);
+  }
+}
+
+void Outcome::add_failure(std::string reason) { points_.emplace_back().failure = std::move(reason); }
+
+void Outcome::collect(const Json& value, const std::string& path, Point& point) {
+  if (value.is_object()) {
+    for (const auto& member : value.items()) collect(member.value(), path + '.' + member.key(), point);
+  } else if (value.is_number()) {
+    const auto [column, is_new] = columns_.try_emplace(path, paths_.size());
+    if (is_new) paths_.push_back(path);
+    point.numbers.resize(paths_.size(), NAN);
+    point.numbers[column->second] = value.get<double>();
+  }
+}
+
+double Outcome::number(std::size_t point, const std::string& path) const {
+  const auto column = columns_.find(path);
+  const std::vector<double>& numbers = points_[point].numbers;
+  return column != columns_.end() && column->second < numbers.size() ? numbers[column->second] : NAN;
+}
+
+Metric Outcome::judge(std::size_t cell) const {
+  const std::string& own = plan_.value(cell, 0).metric;
+  return metric_called(own.empty() ? plan_.study().metrics[0] : own);
+}
+
+std::string Outcome::baseline_name() const {
+  std::vector<std::string> names;
+  names.reserve(baseline_.size());
+  for (const auto& [axis, position] : baseline_)
+    names.push_back(plan_.study().axes[axis].values[position].name);
+  return fmt::to_string(fmt::join(names, ", "));
+}
+
+std::size_t Outcome::baseline_of(std::size_t cell) const {
+  for (const auto& [axis, position] : baseline_) cell = plan_.moved(cell, axis, position);
+  return cell;
+}
+
+Estimate Outcome::measure(const std::vector<std::size_t>& cells, const Metric& metric, bool relative) const {
+  std::vector<double> samples(plan_.study().seeds);
+  for (std::size_t seed = 0; seed < samples.size(); ++seed) {
+    double sum = 0, count = 0;
+    for (const std::size_t cell : cells) {
+      const double value = number(plan_.point_at(cell, seed), metric.path);
+      const double whole = relative ? number(plan_.point_at(baseline_of(cell), seed), metric.path) : 1;
+      if (whole == 0) continue;  // Such as the write latency of a workload that only reads.
+      sum += value / whole;
+      ++count;
+    }
+    samples[seed] = count > 0 ? sum / count : NAN;
+  }
+  return estimate(samples);
+}
+
+bool Outcome::is_inert(std::size_t axis) const {
+  bool compared = false;
+  for (std::size_t point = 0; point < points_.size(); ++point) {
+    const std::size_t first =
+        plan_.point_at(plan_.moved(plan_.cell_of(point), axis, 0), plan_.seed_of(point));
+    if (points_[point].digest != points_[first].digest) return false;
+    compared |= first != point && failure(point).empty();
+  }
+  return compared;
+}
+
+}  // namespace nandscope::tb

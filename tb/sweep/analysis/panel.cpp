@@ -1,0 +1,131 @@
+#include "tb/sweep/analysis/panel.h"
+
+#include <absl/strings/ascii.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace nandscope::tb {
+namespace {
+
+constexpr std::size_t most_series = 8;  // That a reader can tell apart.
+
+using Cells = std::vector<std::size_t>;
+
+/// The cells by their position on an axis, without the positions that none has.
+std::vector<Cells> split(const Plan& plan, const Cells& cells, std::size_t axis) {
+  std::vector<Cells> parts(plan.study().axes[axis].values.size());
+  for (const std::size_t cell : cells) parts[plan.position(cell, axis)].push_back(cell);
+  parts.erase(std::remove(parts.begin(), parts.end(), Cells{}), parts.end());
+  return parts;
+}
+
+/// The cells at the figure's fixed values. A value that the command line took off its axis fixes nothing.
+Cells cells_of(const Figure& figure, const Plan& plan) {
+  Cells cells(plan.cells());
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) cells[cell] = cell;
+  for (const auto& [name, value] : figure.at) {
+    const std::size_t axis = plan.study().axis(name);
+    if (const auto position = plan.study().axes[axis].find(value))
+      cells = split(plan, cells, axis)[*position];
+  }
+  return cells;
+}
+
+/// Workloads share a panel if they have the same group and are shown by the same metric.
+std::vector<Cells> grouped(const Cells& cells, const Figure& figure, const Outcome& outcome) {
+  std::vector<std::pair<std::string, std::string>> kinds;
+  std::vector<Cells> groups;
+  for (const Cells& workload : split(outcome.plan(), cells, 0)) {
+    const std::pair kind{outcome.plan().value(workload[0], 0).group,
+                         figure.metric.empty() ? outcome.judge(workload[0]).name : ""};
+    const std::size_t index = std::find(kinds.begin(), kinds.end(), kind) - kinds.begin();
+    if (index == kinds.size()) {
+      kinds.push_back(kind);
+      groups.emplace_back();
+    }
+    groups[index].insert(groups[index].end(), workload.begin(), workload.end());
+  }
+  return groups;
+}
+
+std::string caption_of(const Panel& panel, const Cells& cells, const Figure& figure, const Outcome& outcome) {
+  const Plan& plan = outcome.plan();
+  std::vector<std::string> fixed, averaged;
+  for (const std::size_t axis : plan.named_axes()) {
+    const Axis& each = plan.study().axes[axis];
+    if (each.is_called(figure.x) || each.is_called(figure.series)) continue;
+    if (split(plan, cells, axis).size() > 1) {
+      averaged.push_back(each.name);
+    } else {
+      fixed.push_back(each.name + '=' + plan.value(cells[0], axis).name);
+    }
+  }
+  const std::string& group = plan.value(cells[0], 0).group;
+  std::string caption = (group.empty() ? "" : group + ": ") + panel.metric.title;
+  if (panel.relative) caption += " relative to " + outcome.baseline_name();
+  if (!fixed.empty()) caption += fmt::format(", at {}", fmt::join(fixed, ", "));
+  if (!averaged.empty()) caption += fmt::format(", mean over {}", fmt::join(averaged, ", "));
+  return caption;
+}
+
+Panel panel_of(const Cells& cells, const Figure& figure, const Outcome& outcome) {
+  const Plan& plan = outcome.plan();
+  const Study& study = plan.study();
+  const std::size_t x = study.axis(figure.x);
+  Panel panel;
+  panel.metric = figure.metric.empty() ? outcome.judge(cells[0]) : metric_called(figure.metric);
+  panel.relative = figure.relative && !outcome.baseline_name().empty();
+  panel.caption = caption_of(panel, cells, figure, outcome);
+  panel.x_axis = study.axes[x].name;
+  for (const Cells& part : split(plan, cells, x)) panel.xs.push_back(plan.value(part[0], x).name);
+  const bool with_average = x == 0 && panel.xs.size() > 1 && panel.relative;
+  if (with_average) panel.xs.emplace_back("average");
+
+  const auto add_series = [&](const std::string& name, const Cells& members) {
+    panel.series.push_back(name);
+    std::vector<Estimate>& values = panel.values.emplace_back();
+    for (const Cells& part : split(plan, members, x))
+      values.push_back(outcome.measure(part, panel.metric, panel.relative));
+    if (with_average) values.push_back(outcome.measure(members, panel.metric, true));
+  };
+  if (figure.series.empty()) {
+    add_series(panel.metric.title, cells);
+  } else {
+    const std::size_t axis = study.axis(figure.series);
+    for (const Cells& part : split(plan, cells, axis)) add_series(plan.value(part[0], axis).name, part);
+  }
+  return panel;
+}
+
+}  // namespace
+
+std::vector<Panel> panels_of(const Figure& figure, const Outcome& outcome) {
+  std::vector<Panel> panels;
+  for (const Cells& cells : grouped(cells_of(figure, outcome.plan()), figure, outcome))
+    panels.push_back(panel_of(cells, figure, outcome));
+  return panels;
+}
+
+std::vector<Figure> figures_by_axis(const Plan& plan, const std::string& metric) {
+  std::vector<const Axis*> varied;
+  for (const Axis& axis : plan.study().axes) {
+    if (axis.values.size() > 1) varied.push_back(&axis);
+  }
+  // The series are best the baseline's axis; else things with names, not numbers; else anything few.
+  const auto fitness = [&plan](const Axis* axis) {
+    if (axis->values.size() > most_series) return 0;
+    if (axis->find(axis->baseline)) return 3;
+    return axis != &plan.study().workloads() && !absl::ascii_isdigit(axis->values[0].name[0]) ? 2 : 1;
+  };
+  const auto best = std::max_element(varied.begin(), varied.end(),
+                                     [&](const Axis* a, const Axis* b) { return fitness(a) < fitness(b); });
+  const std::string series = varied.size() > 1 && fitness(*best) > 0 ? (*best)->name : "";
+  std::vector<Figure> figures;
+  for (const Axis* axis : varied) {
+    if (axis->name != series) figures.push_back({"By " + axis->name, axis->name, series, metric});
+  }
+  return figures;
+}
+
+}  // namespace nandscope::tb

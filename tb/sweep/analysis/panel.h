@@ -1,0 +1,23 @@
+#pragma once
+
+#include "tb/sweep/analysis/outcome.h"
+
+namespace nandscope::tb {
+
+/// A figure's numbers for one group of workloads.
+struct Panel {
+  std::string caption;  ///< What the numbers are, where they were taken and what they are averaged over.
+  Metric metric;
+  bool relative = false;
+  std::string x_axis;
+  std::vector<std::string> xs;
+  std::vector<std::string> series;
+  std::vector<std::vector<Estimate>> values;  ///< By series, then by x.
+};
+
+std::vector<Panel> panels_of(const Figure& figure, const Outcome& outcome);
+
+/// A figure for each varied axis, for sweeps that describe none and for exploring any other metric.
+std::vector<Figure> figures_by_axis(const Plan& plan, const std::string& metric);
+
+}  // namespace nandscope::tb

@@ -1,0 +1,148 @@
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <fstream>
+#include <set>
+#include <thread>
+
+#include "hw/base/error.h"
+#include "tb/io/interrupt.h"
+#include "tb/io/progress.h"
+#include "tb/report/command.h"
+#include "tb/sweep/execution/runners.h"
+
+namespace nandscope::tb {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+
+/// The words that one of Slurm's commands prints. Its complaints go straight to the user.
+std::vector<std::string> ask(const std::vector<std::string>& command) {
+  // Every word is quoted, so the shell only looks the program up.
+  std::FILE* pipe = popen(shell_line(command).c_str(), "r");  // NOLINT(cert-env33-c)
+  std::string text;
+  for (int c = 0; pipe && (c = std::fgetc(pipe)) != EOF;) text += static_cast<char>(c);
+  if (!pipe || pclose(pipe) != 0) {
+    throw RunError(
+        fmt::format("Slurm's {} failed. Once that is mended, the same command carries on", command[0]));
+  }
+  return absl::StrSplit(text, absl::ByAnyChar(" =\n"), absl::SkipEmpty());
+}
+
+std::size_t largest_array() {
+  const std::vector<std::string> words = ask({"scontrol", "show", "config"});
+  const auto name = std::find(words.begin(), words.end(), "MaxArraySize");
+  std::size_t size = 0;
+  if (words.end() - name < 2 || !absl::SimpleAtoi(name[1], &size) || size == 0)
+    throw RunError("this cluster allows no job arrays: see its MaxArraySize");
+  return size;
+}
+
+/// The job arrays of one folder. Their ids are kept there, so a sweep that crashed finds them again.
+class Arrays {
+ public:
+  Arrays(const Plan& plan, const Folder& folder)
+      : plan_(plan), folder_(folder), home_(fs::absolute(folder.file("slurm"))) {
+    fs::create_directories(home_);
+    std::ifstream earlier(home_ / "jobs");
+    for (std::string id; earlier >> id;) jobs_.insert(id);
+  }
+
+  void submit(const std::vector<std::size_t>& points, const std::vector<std::string>& options) {
+    for (const std::size_t point : points) {
+      folder_.forget(point);
+      write_file(home_ / (plan_.id(point) + ".toml"), to_toml(plan_.config(point)));
+    }
+    const std::string script = home_ / (plan_.id(points[0]) + ".sh");
+    write_file(script, script_for(points));
+    std::vector<std::string> command{"sbatch", "--job-name=nandscope", "--chdir=" + home_.native(),
+                                     "--output=%A.log", "--open-mode=append"};
+    command.insert(command.end(), options.begin(), options.end());
+    command.insert(command.end(), {"--parsable", fmt::format("--array=0-{}", points.size() - 1), script});
+    const std::vector<std::string> reply = ask(command);
+    if (reply.empty()) throw RunError("Slurm's sbatch submitted no job");
+    jobs_.insert(reply.back().substr(0, reply.back().find(';')));
+    write_file(home_ / "jobs", fmt::format("{}\n", fmt::join(jobs_, "\n")));
+  }
+
+  /// Until every task has left the queue. Ctrl-C cancels those that are left.
+  void wait() {
+    ProgressBar bar;
+    std::size_t most = 0;
+    // A busy controller is asked less and less often.
+    for (auto pause = 200ms; !jobs_.empty(); pause = std::min(pause * 5 / 4, 10'000ms)) {
+      const std::size_t left = tasks_left();
+      most = std::max(most, left);
+      if (left == 0) break;
+      bar.draw(ratio(most - left, most), fmt::format("{} of {} points on Slurm", most - left, most));
+      for (auto slept = 0ms; slept < pause && !InterruptGuard::raised(); slept += 100ms)
+        std::this_thread::sleep_for(100ms);
+      if (InterruptGuard::raised()) return cancel();
+    }
+    jobs_.clear();
+    fs::remove(home_ / "jobs");
+  }
+
+ private:
+  std::string script_for(const std::vector<std::size_t>& points) const {
+    std::string ids;
+    for (const std::size_t point : points) ids += "  " + plan_.id(point) + '\n';
+    return fmt::format(R"(#!/bin/bash
+# Each task of the array simulates one point of a nandscope sweep.
+ids=(
+{ids})
+id=${{ids[$SLURM_ARRAY_TASK_ID]}}
+home={home}
+point=$home/../points/$id
+cd {start} || exit
+{program} run --config "$home/$id.toml" --json "$point.json" >/dev/null 2>"$point.log" && rm "$point.log"
+)",
+                       fmt::arg("ids", ids), fmt::arg("home", shell_line({home_})),
+                       fmt::arg("start", shell_line({fs::current_path()})),
+                       fmt::arg("program", shell_line({fs::read_symlink(this_program)})));
+  }
+
+  std::size_t tasks_left() const {
+    const std::vector<std::string> queued =
+        ask({"squeue", "--me", "--all", "--noheader", "--array", "--format=%F"});
+    return std::count_if(queued.begin(), queued.end(),
+                         [this](const std::string& id) { return jobs_.count(id); });
+  }
+
+  void cancel() const {
+    std::vector<std::string> command{"scancel", "--quiet"};
+    command.insert(command.end(), jobs_.begin(), jobs_.end());
+    ask(command);
+  }
+
+  const Plan& plan_;
+  const Folder& folder_;
+  fs::path home_;
+  std::set<std::string> jobs_;
+};
+
+}  // namespace
+
+std::size_t run_on_slurm(const Plan& plan, const Folder& folder, const std::vector<std::string>& options) {
+  Arrays arrays(plan, folder);
+  arrays.wait();
+  const std::vector<std::size_t> points = folder.missing();
+  if (points.empty() || InterruptGuard::raised()) return 0;
+  const std::size_t size = largest_array();
+  std::vector<std::size_t> array;
+  for (const std::size_t point : points) {
+    array.push_back(point);
+    if (array.size() < size && point != points.back()) continue;
+    arrays.submit(array, options);
+    array.clear();
+  }
+  arrays.wait();
+  return points.size();
+}
+
+}  // namespace nandscope::tb

@@ -1,0 +1,99 @@
+// The data of tb/report/assets/sweep.js. An estimate is [mean, margin], and NaN becomes null.
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "tb/io/names.h"
+#include "tb/report/command.h"
+#include "tb/sweep/analysis/panel.h"
+#include "tb/sweep/output/outputs.h"
+
+namespace nandscope::tb {
+
+// nlohmann::json finds these by their arguments.
+static void to_json(Json& json, const Estimate& value) { json = {value.mean, value.margin}; }
+
+static void to_json(Json& json, const Metric& metric) {
+  constexpr const char* units[] = {"plain", "time", "share"};
+  json = {{"name", metric.name}, {"title", metric.title}, {"unit", units[static_cast<int>(metric.unit)]}};
+}
+
+static void to_json(Json& json, const Panel& panel) {
+  json = {{"caption", panel.caption}, {"metric", panel.metric}, {"relative", panel.relative},
+          {"axis", panel.x_axis},     {"xs", panel.xs},         {"series", panel.series},
+          {"values", panel.values}};
+}
+
+namespace {
+
+/// The study's, then those of its workloads and of the Pareto front.
+std::vector<Metric> metrics_of(const Study& study) {
+  std::vector<std::string> names = study.metrics;
+  for (const Value& workload : study.workloads().values) {
+    if (!workload.metric.empty()) names.push_back(workload.metric);
+  }
+  names.insert(names.end(), {"iops", "mb_per_s", "p99_99", "energy", "pins"});
+  std::vector<Metric> metrics;
+  for (const std::string& name : names) {
+    const Metric metric = metric_called(name);
+    const auto same = [&metric](const Metric& other) { return other.path == metric.path; };
+    if (std::none_of(metrics.begin(), metrics.end(), same)) metrics.push_back(metric);
+  }
+  return metrics;
+}
+
+Json drawn(const std::vector<Figure>& figures, const Outcome& outcome) {
+  Json json = Json::array();
+  for (const Figure& figure : figures)
+    json.push_back({{"title", figure.title}, {"note", figure.note}, {"panels", panels_of(figure, outcome)}});
+  return json;
+}
+
+Json views_of(const Metric& metric, const Outcome& outcome) {
+  std::vector<Figure> figures = figures_by_axis(outcome.plan(), metric.name);
+  Json json;
+  if (!outcome.baseline_name().empty()) json["relative"] = drawn(figures, outcome);
+  for (Figure& figure : figures) figure.relative = false;
+  json["absolute"] = drawn(figures, outcome);
+  return json;
+}
+
+Json row_of(std::size_t cell, const std::vector<Metric>& metrics, const Outcome& outcome) {
+  const Plan& plan = outcome.plan();
+  std::vector<std::size_t> at;
+  for (const std::size_t axis : plan.named_axes()) at.push_back(plan.position(cell, axis));
+  std::vector<Estimate> values;
+  values.reserve(metrics.size());
+  for (const Metric& metric : metrics) values.push_back(outcome.measure({cell}, metric, false));
+  return {{"at", at},
+          {"values", values},
+          {"relative", outcome.measure({cell}, outcome.judge(cell), true)},
+          {"command", run_command_line(plan.config(plan.point_at(cell, 0)))}};
+}
+
+}  // namespace
+
+Json report_data(const Outcome& outcome, const std::string& command) {
+  const Plan& plan = outcome.plan();
+  const Study& study = plan.study();
+  const std::vector<Metric> metrics = metrics_of(study);
+  Json axes = Json::array(), views = Json::array(), rows = Json::array();
+  for (const std::size_t axis : plan.named_axes())
+    axes.push_back({{"name", study.axes[axis].name}, {"values", names_of(study.axes[axis].values)}});
+  for (const Metric& metric : metrics) views.push_back(views_of(metric, outcome));
+  for (std::size_t cell = 0; cell < plan.cells(); ++cell) rows.push_back(row_of(cell, metrics, outcome));
+  return {{"title", study.title},
+          {"about", study.about},
+          {"command", command},
+          {"seeds", study.seeds},
+          {"baseline", outcome.baseline_name()},
+          {"remarks", remarks(outcome)},
+          {"problems", problems(outcome)},
+          {"axes", axes},
+          {"metrics", metrics},
+          {"figures", drawn(study.figures, outcome)},
+          {"views", views},
+          {"rows", rows}};
+}
+
+}  // namespace nandscope::tb

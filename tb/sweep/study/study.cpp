@@ -1,0 +1,131 @@
+#include "tb/sweep/study/study.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "hw/base/error.h"
+#include "tb/io/names.h"
+#include "tb/sweep/study/plan.h"
+
+namespace nandscope::tb {
+namespace {
+
+std::string stripped(const std::string& text) { return std::string(absl::StripAsciiWhitespace(text)); }
+
+std::pair<std::string, std::string> split_at_equals(const std::string& argument, const char* example) {
+  const std::size_t equals = argument.find('=');
+  if (equals == std::string::npos)
+    throw InputError(fmt::format("'{}' has no '=': expected a form such as {}", argument, example));
+  return {stripped(argument.substr(0, equals)), stripped(argument.substr(equals + 1))};
+}
+
+/// Appends `item`, or each whole number of a range such as `1..8`.
+void append_values(const std::string& item, std::vector<std::string>& values) {
+  const std::size_t dots = item.find("..");
+  std::uint64_t first = 0, last = 0;
+  if (dots == std::string::npos || !absl::SimpleAtoi(item.substr(0, dots), &first) ||
+      !absl::SimpleAtoi(item.substr(dots + 2), &last)) {
+    if (!item.empty()) values.push_back(item);
+    return;
+  }
+  if (last < first || last - first >= Plan::most_points)
+    throw InputError(fmt::format("the range {} must rise, by less than {}", item, Plan::most_points));
+  for (std::uint64_t i = 0; i <= last - first; ++i) values.push_back(std::to_string(first + i));
+}
+
+/// Splits at the commas that are outside square brackets, which enclose a value that is itself a list.
+std::vector<std::string> split_values(const std::string& list) {
+  std::vector<std::string> items(1), values;
+  int depth = 0;
+  for (const char c : list) {
+    depth += (c == '[') - (c == ']');
+    if (c == ',' && depth == 0) {
+      items.emplace_back();
+    } else {
+      items.back() += c;
+    }
+  }
+  for (const std::string& item : items) append_values(stripped(item), values);
+  return values;
+}
+
+}  // namespace
+
+Axis Axis::of_key(const std::string& key, const std::vector<std::string>& texts) {
+  Axis axis{key, key};
+  for (const std::string& text : texts) {
+    const auto apply = [key, text](Config& config) {
+      same_name(key, presets) ? apply_file(config, text) : apply_setting(config, key + '=' + text);
+    };
+    axis.values.push_back({text, apply});
+  }
+  return axis;
+}
+
+std::optional<std::size_t> Axis::find(const std::string& value) const {
+  for (std::size_t i = 0; i < values.size() && !value.empty(); ++i) {
+    if (same_name(values[i].name, value)) return i;
+  }
+  return std::nullopt;
+}
+
+bool Axis::is_called(const std::string& name_or_key) const {
+  return same_name(name, name_or_key) || (!key.empty() && same_name(key, name_or_key));
+}
+
+void Axis::check() const {
+  if (values.empty()) throw InputError(fmt::format("{} has no values", name));
+  std::set<std::string> seen;
+  for (const Value& value : values) {
+    if (!seen.insert(value.name).second) throw InputError(fmt::format("{} has '{}' twice", name, value.name));
+  }
+}
+
+std::size_t Study::axis(const std::string& name_or_key) const {
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    if (axes[i].is_called(name_or_key)) return i;
+  }
+  return choose_name("axis", name_or_key, names_of(axes));
+}
+
+void Study::vary(const std::string& argument) {
+  const auto [key, list] = split_at_equals(argument, "bus.rate=400,800");
+  const std::vector<std::string> texts = split_values(list);
+  for (Axis& axis : axes) {
+    if (!axis.is_called(key)) continue;
+    if (axis.key.empty()) {
+      std::vector<Value> chosen;
+      chosen.reserve(texts.size());
+      for (const std::string& text : texts)
+        chosen.push_back(axis.values[choose_name(axis.name, text, names_of(axis.values))]);
+      axis.values = chosen;
+    } else {
+      axis.values = Axis::of_key(axis.key, texts).values;
+    }
+    return;
+  }
+  axes.push_back(Axis::of_key(key, texts));
+}
+
+void Study::set(const std::string& argument) {
+  const auto [key, text] = split_at_equals(argument, "bus.rate=800");
+  for (Axis& axis : axes) {
+    if (same_name(axis.key, key)) axis.values = Axis::of_key(key, {text}).values;
+  }
+  overrides.emplace_back([argument](Config& config) { apply_setting(config, argument); });
+}
+
+void Study::set_baseline(const std::vector<std::string>& arguments) {
+  for (Axis& each : axes) each.baseline.clear();
+  for (const std::string& argument : arguments) {
+    const auto [name, value] = split_at_equals(argument, "controller.scheme=dcs");
+    Axis& found = axes[axis(name)];
+    found.baseline = found.values[choose_name("baseline", value, names_of(found.values))].name;
+  }
+}
+
+}  // namespace nandscope::tb
