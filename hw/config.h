@@ -53,8 +53,11 @@ struct AcTiming {
   Time t_ceh = 20 * ns;
   Time t_cals = 15 * ns;
   Time t_calh = 5 * ns;
+  Time t_ds = 5 * ns;  ///< With t_dh, of DQ around WE# rising: tCAS and tCAH under DDR. Both assumed.
+  Time t_dh = 5 * ns;
   Time t_wb = 100 * ns;
   Time t_whr = 80 * ns;
+  Time t_rr = 20 * ns;
   Time t_rhw = 100 * ns;
   Time t_adl = 400 * ns;
   Time t_ccs = 300 * ns;

@@ -14,13 +14,21 @@ target_link_libraries(nandscope_trace PUBLIC nandscope_io absl::flat_hash_map
                                       PRIVATE LibArchive::LibArchive ZLIB::ZLIB)
 
 nandscope_library(nandscope_config config)
-nandscope_embed(nandscope_config presets ../configs/*.toml ../configs/nand/*.toml ../configs/link/*.toml)
+nandscope_embed(nandscope_config presets ../configs/*.toml ../configs/nand/*.toml ../configs/link/*.toml
+                ../configs/bus/*.toml)
 target_link_libraries(nandscope_config PUBLIC nandscope_io nandscope_ftl nlohmann_json::nlohmann_json
                                               tomlplusplus::tomlplusplus)
 
-nandscope_library(nandscope_run workload host stats run)
+nandscope_library(nandscope_check check)
+target_link_libraries(nandscope_check PUBLIC nandscope_hw nandscope_trace)
+
+nandscope_library(nandscope_wave wave)
+nandscope_embed(nandscope_wave gtkwave_filters ../waveforms/gtkwave-filters/*.txt)
+target_link_libraries(nandscope_wave PUBLIC nandscope_config)
+
+nandscope_library(nandscope_run workload host directed stats run)
 target_compile_definitions(nandscope_run PUBLIC NANDSCOPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(nandscope_run PUBLIC nandscope_config nandscope_trace)
+target_link_libraries(nandscope_run PUBLIC nandscope_check nandscope_config nandscope_trace)
 
 nandscope_library(nandscope_report report)
 nandscope_embed(nandscope_report report_assets report/assets/* "${CHART_JS}")
@@ -33,4 +41,4 @@ target_link_libraries(nandscope_sweep PUBLIC nandscope_report PRIVATE Boost::boo
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(nandscope ${commands})
 set_target_properties(nandscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-target_link_libraries(nandscope PRIVATE nandscope_sweep Boost::program_options)
+target_link_libraries(nandscope PRIVATE nandscope_sweep nandscope_wave Boost::program_options)

@@ -15,10 +15,10 @@ constexpr std::uint32_t column_cycles = 2;
 /// `paper` timing lumps a command set. Its confirm cycle gets the share that it has in a read's seven cycles.
 Time confirm_time(const BusConfig& bus) { return bus.t_command / 7; }
 
-Time hold_time(const AcTiming& ac) { return std::max(ac.t_calh, ac.t_ch); }
+Time hold_time(const AcTiming& ac) { return std::max({ac.t_calh, ac.t_ch, ac.t_dh}); }
 
 Time latch_time(const AcTiming& ac) {
-  return std::max({ac.t_wc, ac.t_wp + ac.t_wh, std::max(ac.t_cals, ac.t_wp) + hold_time(ac)});
+  return std::max({ac.t_wc, ac.t_wp + ac.t_wh, std::max({ac.t_cals, ac.t_wp, ac.t_ds}) + hold_time(ac)});
 }
 
 std::uint32_t bits_for(std::uint32_t count) {
@@ -108,7 +108,7 @@ class Writer {
 
   Writer& await_data(Time wait) {
     const bool out = phase_.opening == Opening::select || phase_.opening == Opening::resume_out;
-    ac_wait(Kind::wait, wait);
+    ac_wait(Kind::wait, out ? std::max(wait, ac_.t_rr) : wait);
     ac_wait(Kind::preamble, strobed(out ? ac_.t_rpre : ac_.t_wpre));
     return *this;
   }

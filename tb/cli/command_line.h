@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "hw/base/error.h"
+
 namespace nandscope::tb {
 
 using Arguments = std::vector<std::string>;
@@ -29,5 +31,13 @@ class CommandLine {
   struct Parser;
   std::unique_ptr<Parser> parser_;
 };
+
+/// `parse(text)`, with the option's name before any InputError.
+template <class Parse>
+auto parse_option(const char* name, const std::string& text, Parse parse) try {
+  return parse(text);
+} catch (const InputError& error) {
+  throw InputError(std::string(name) + ": " + error.what());
+}
 
 }  // namespace nandscope::tb

@@ -13,6 +13,7 @@ inline constexpr int exit_bad_input = 2;
 int run_command(const Arguments& arguments);
 int sweep_command(const Arguments& arguments);
 int trace_command(const Arguments& arguments);
+int check_command(const Arguments& arguments);
 int list_command(const Arguments& arguments);
 
 }  // namespace nandscope::tb

@@ -35,7 +35,12 @@ std::string list_policies() {
          titled("\nftl.scheduler", policies.scheduler) + titled("\nftl.gc", policies.gc);
 }
 
-std::string list_formats() { return titled("Trace formats, for --format", trace_formats()); }
+std::string list_formats() {
+  std::vector<FormatSummary> formats = trace_formats();
+  formats.push_back(
+      {directed_format, "Directed test with no FTL: time op channel way die plane block page [bytes]"});
+  return titled("Trace formats, for --format", formats);
+}
 
 struct Topic {
   const char* name;

@@ -4,25 +4,26 @@
 #include "hw/base/error.h"
 #include "tb/cli/commands.h"
 #include "tb/cli/inputs.h"
+#include "tb/cli/wave_arguments.h"
 #include "tb/io/interrupt.h"
 #include "tb/io/output_set.h"
 #include "tb/io/progress.h"
 #include "tb/io/quantity.h"
 #include "tb/run/request_log.h"
 #include "tb/run/results.h"
-#include "tb/run/simulation.h"
+#include "tb/run/testbench.h"
 
 namespace nandscope::tb {
 namespace {
 
 /// Runs with a progress bar, until the end or Ctrl-C.
-Json run_attended(Simulation& simulation) {
+Json run_attended(Testbench& simulation) {
   ProgressBar bar;
   std::uint64_t done = 0;
   simulation.on_complete([&](const Transaction& transaction) {
     if (InterruptGuard::raised()) simulation.interrupt();
     if (++done % 256 != 0 || !bar.due()) return;
-    bar.draw(simulation.host().progress(),
+    bar.draw(simulation.progress(),
              fmt::format("{} requests in {}", readable_count(done), readable_time(in_us(transaction.end))));
   });
   return simulation.run();
@@ -36,8 +37,10 @@ int run_command(const Arguments& arguments) {
                    {"nandscope run --set controller.scheme=wocs --set workload.size=16KiB",
                     "nandscope run --config tlc --config pcie4 --trace disk.csv --json result.json",
                     "nandscope run --trace disk.csv --set host.replay=closed --requests requests.csv",
+                    "nandscope run --set bus.timing=onfi --vcd slow.vcd --vcd-request slowest",
                     "nandscope run --config qlc --print-config > my-drive.toml"});
   Inputs inputs;
+  WaveArguments wave;
   std::string json_path, requests_path;
   bool print_config = false;
   inputs.add_config_options(line);
@@ -46,6 +49,7 @@ int run_command(const Arguments& arguments) {
               "Write all results; - sends them to standard output in place of the summary");
   line.option("requests", "FILE.csv", requests_path,
               "Write a row for each request, with where its time went");
+  wave.add_options(line);
   line.flag("print-config", print_config, "Print the effective configuration as TOML, and do not run");
   if (!line.parse(arguments)) return exit_done;
 
@@ -58,7 +62,11 @@ int run_command(const Arguments& arguments) {
   OutputFile* const json_file = outputs.open(json_path);
   OutputFile* const requests_file = outputs.open(requests_path);
 
-  Simulation simulation(config);
+  const std::unique_ptr<Waveform> waveform = wave.open(config, outputs);
+
+  const std::unique_ptr<Testbench> testbench = make_testbench(config);
+  Testbench& simulation = *testbench;
+  if (waveform) waveform->attach(simulation.probe());
   const InterruptGuard guard;
   std::optional<RequestLog> log;
   if (requests_file) {
@@ -68,7 +76,9 @@ int run_command(const Arguments& arguments) {
   const Json result = run_attended(simulation);
 
   if (json_file) json_file->write(json_text(result));
+  const std::string remark = waveform ? waveform->finish(simulation.timeline().now()) : "";
   outputs.commit();
+  if (!remark.empty()) fmt::print(stderr, "nandscope: {}\n", remark);
   if (!outputs.uses_stdout()) print(summary(result));
   for (const Json& error : result["errors"]) fmt::print(stderr, "nandscope: {}\n", error.get<std::string>());
   return passed(result) ? exit_done : exit_failed;

@@ -107,8 +107,16 @@ void set_key(Config& config, std::string_view key, std::string_view value) {
   set(KeyTable(config).find(key), value);
 }
 
+bool is_directed(const Config& config) {
+  return !config.workload.trace.empty() && same_name(config.workload.format, directed_format);
+}
+
 void validate(const Config& config) {
   hw::validate(config.hardware);
+  if (is_directed(config)) {
+    if (!config.streams.empty()) throw InputError("the format `flash` has no host: remove the stream.* keys");
+    return;
+  }
   ftl::validate(config.hardware, config.ftl, config.policies);
   std::uint64_t requests = 0;
   bool all_generated = true;

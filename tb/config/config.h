@@ -47,6 +47,10 @@ void set_key(Config& config, std::string_view key, std::string_view value);
 /// Checks that the keys agree with each other. It opens no trace.
 void validate(const Config& config);
 
+/// The format of files that hold flash commands, which run with no FTL.
+inline constexpr std::string_view directed_format = "flash";
+bool is_directed(const Config& config);
+
 struct StreamOptions {
   std::string name;  ///< Empty for the one stream of a configuration that declares none.
   WorkloadOptions workload;

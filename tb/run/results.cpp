@@ -7,6 +7,7 @@
 #include <cmath>
 #include <utility>
 
+#include "tb/io/names.h"
 #include "tb/io/quantity.h"
 #include "tb/io/text_table.h"
 
@@ -51,11 +52,16 @@ std::string throughput(const Json& host) {
   return fmt::format("{} IOPS, {} MB/s", rate(host["iops"]), rate(host["mb_per_s"]));
 }
 
+bool directed(const Json& result) {
+  return same_name(text(result["config"]["workload"]["format"]), directed_format);
+}
+
 std::string workload(const Json& result) {
   const Json& config = result["config"];
   const Json& options = config["workload"];
   const std::string depth = text(config["host"]["queue_depth"]);
   const bool timed = config["host"]["replay"] == "timed";
+  if (directed(result)) return text(options["trace"]) + " (flash), no FTL";
   if (result.contains("streams")) {
     return fmt::format("{} streams, {}, depth {}", result["streams"].size(),
                        text(config["host"]["arbitration"]), depth);
@@ -124,7 +130,7 @@ TextRows internals(const Json& result) {
       {"Status", fmt::format("{}; ready dies noticed in {}",
                              counts(flash, {"status_reads", "status_misses", "interrupts", "sneaks"}),
                              readable_time(flash["notice_delay_us"]["mean"]))});
-  if (host["writes"] != 0) {
+  if (host["writes"] != 0 && !directed(result)) {
     rows.push_back({"FTL", fmt::format("write amplification {:.2f}, {} pages moved, {} read-modify-writes",
                                        ftl["write_amplification"].get<double>(), count(ftl["gc_page_moves"]),
                                        count(ftl["rmw_reads"]))});
@@ -139,7 +145,7 @@ TextRows internals(const Json& result) {
 std::string advice(const Json& result) {
   const Json& bus = result["bus"];
   const double busy = 1 - bus["idle"].get<double>() - bus["idle_poll"].get<double>();
-  if (busy >= idle_bus) return "";
+  if (busy >= idle_bus || directed(result)) return "";
   const bool timed = result["config"]["host"]["replay"] == "timed" &&
                      (result.contains("trace") || result["config"]["workload"]["rate"] != 0);
   return fmt::format(

@@ -8,7 +8,7 @@
 
 namespace nandscope::tb {
 
-/// Simulation(config).run(). Once per process.
+/// make_testbench(config)->run(). Once per process.
 Json simulate(const Config& config);
 
 /// Whether the run finished and every check held.

@@ -80,8 +80,11 @@ void add_bus(KeyTable& table, hw::BusConfig& bus) {
   table.time("t_ceh", ac.t_ceh, any_delay, "CE# high");
   table.time("t_cals", ac.t_cals, any_delay, "CLE and ALE set-up");
   table.time("t_calh", ac.t_calh, any_delay, "CLE and ALE hold");
+  table.time("t_ds", ac.t_ds, any_delay, "DQ set-up before WE# rises");
+  table.time("t_dh", ac.t_dh, any_delay, "DQ hold after WE# rises");
   table.time("t_wb", ac.t_wb, any_delay, "From the last cycle until busy");
   table.time("t_whr", ac.t_whr, any_delay, "From a command until status goes out");
+  table.time("t_rr", ac.t_rr, any_delay, "From ready until data goes out");
   table.time("t_rhw", ac.t_rhw, any_delay, "From data out until the next command");
   table.time("t_adl", ac.t_adl, any_delay, "From the address until data goes in");
   table.time("t_ccs", ac.t_ccs, any_delay, "From a column change until data");

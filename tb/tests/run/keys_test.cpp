@@ -40,6 +40,8 @@ const std::map<std::string, std::string> other_values{
     {"bus.interface", "sdr"},
     {"bus.address_cycles", "6"},
     {"bus.ac.t_wc", "60ns"},
+    {"bus.ac.t_ds", "60ns"},
+    {"bus.ac.t_rr", "1us"},
     {"bus.ac.t_ceh", "1ms"},
     {"controller.scheme", "wocs"},
     {"controller.irq", "channel"},

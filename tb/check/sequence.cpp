@@ -1,0 +1,341 @@
+#include "tb/check/sequence.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "hw/wiring.h"
+
+namespace nandscope::tb {
+
+using hw::Closing;
+using hw::Opening;
+
+Sequence::Sequence(const hw::Config& config, std::uint32_t targets, bool from_power_on,
+                   const Findings& findings)
+    : config_(config), findings_(findings), targets_(targets) {
+  const hw::Wiring wiring(config);
+  luns_per_target_ = wiring.dies_per_target;
+  packets_select_ = wiring.separate_command_bus;
+  luns_.assign(std::size_t{targets} * luns_per_target_, from_power_on ? Lun{} : unknown_lun());
+  if (luns_per_target_ > 1) return;
+  for (Target& target : targets_) target.selected = 0;
+}
+
+Sequence::Lun Sequence::unknown_lun() {
+  Lun die;
+  die.work = die.suspended = Work::unknown;
+  die.open.reset();
+  die.gathered = die.sensing = die.readable = ~Planes{0};
+  die.copyback = true;
+  return die;
+}
+
+bool Sequence::exists(Place at) const {
+  if (at.lun < luns_per_target_) return true;
+  findings_.report(
+      Rule::address_range, {at.time, at.target},
+      fmt::format("die {} is addressed, but a target has {} (drive.dies)", at.lun, luns_per_target_));
+  return false;
+}
+
+void Sequence::open(Place at, Opening opening, hw::Row row, std::uint32_t column) {
+  if (column % 2 != 0 && config_.bus.interface != hw::Interface::sdr) {
+    findings_.report(Rule::odd_column, at, fmt::format("column {}", column));
+  }
+  switch (opening) {
+    case Opening::read:
+    case Opening::erase: return begin_operation(at, opening, row);
+    case Opening::program: clear_registers(at, row); return begin_operation(at, opening, row);
+    case Opening::copy_program:
+    case Opening::resume_in: return change_write_address(at, row);
+    case Opening::select: need_78h(at); return address(at, row);
+    case Opening::resume_out:
+      need_selected(at);
+      need_78h(at);
+      return address(at, lun(at).row);
+    case Opening::status:
+      need_selected(at);
+      if (!targets_[at.target].by_78h && sibling_busy(at)) {
+        findings_.report(Rule::status_contention, at, "several dies would answer this 70h; use 78h");
+      }
+      targets_[at.target].output = Output::status;
+      return;
+    case Opening::status_enhanced: targets_[at.target] = {at.lun, true, Output::status}; return;
+    default: return;
+  }
+}
+
+void Sequence::data(Place at, hw::Burst direction) {
+  Lun& die = lun(at);
+  need_ready(at);
+  if (!packets_select_) need_selected(at);
+  if (direction == hw::Burst::in) {
+    if (die.open.value_or(Opening::program) != Opening::program) {
+      findings_.report(Rule::no_program, at, "data goes in with no 80h or 85h before it");
+    }
+    return;
+  }
+  const Output output = packets_select_ ? Output::data : targets_[at.target].output;
+  if (output == Output::status || (output == Output::after_status && sibling_busy(at))) {
+    findings_.report(Rule::column_change, at, "data goes out after a status read with no 05h or 06h");
+  }
+  if (die.wiped) {
+    findings_.report(Rule::register_cleared, at, "data goes out of a register that a sibling's 80h cleared");
+  } else if (!(die.readable & bit(die.row))) {
+    findings_.report(Rule::no_data, at, fmt::format("plane {} holds no page that was read", die.row.plane));
+  }
+}
+
+void Sequence::close(Place at, Closing closing, Time ready_at) {
+  if (!packets_select_) need_selected(at);
+  switch (closing) {
+    case Closing::none: return;
+    case Closing::read_plane: confirm(at, Opening::read, false); break;
+    case Closing::read:
+    case Closing::copy_read:
+    case Closing::cache_read:
+    case Closing::cache_read_end: start_read(at, closing); break;
+    case Closing::program_plane:
+    case Closing::program_page: confirm(at, Opening::program, false); break;
+    case Closing::program:
+    case Closing::cache_program:
+      confirm(at, Opening::program, true);
+      start(at, closing == Closing::program ? Work::program : Work::cache_program);
+      break;
+    case Closing::erase_plane: confirm(at, Opening::erase, false); break;
+    case Closing::erase:
+      confirm(at, Opening::erase, true);
+      start(at, Work::erase);
+      break;
+    case Closing::suspend: suspend(at); break;
+    case Closing::resume: resume(at); break;
+  }
+  lun(at).busy_since = at.time;
+  lun(at).busy_until = ready_at;
+}
+
+void Sequence::status(Place at, std::uint8_t byte) {
+  if (!(byte & hw::status::ready)) return;
+  Lun& die = lun(at);
+  die.busy_until = 0;
+  // The operation may have ended before 61h could stop it.
+  if (!(byte & hw::status::suspended)) die.suspended = Work::none;
+  if (!(byte & hw::status::array_ready)) return;
+  if (die.work == Work::cache_read) die.work = Work::read;
+  if (die.work == Work::cache_program) die.work = Work::program;
+}
+
+void Sequence::read_mode(std::uint32_t target) {
+  if (targets_[target].output == Output::status) targets_[target].output = Output::after_status;
+}
+
+void Sequence::reset(Place at) {
+  for (std::uint32_t index = 0; index < luns_per_target_; ++index) {
+    if (at.lun != Place::no_lun && at.lun != index) continue;
+    Lun& die = lun({at.time, at.target, index}) = Lun{};
+    // After FFh the dies work as one, so the first one stands for them all.
+    if (at.lun == Place::no_lun && index != 0) continue;
+    die.busy_since = at.time;
+    die.busy_until = never;
+    targets_[at.target] = {index, false, Output::data};
+  }
+}
+
+void Sequence::line_rose(std::uint32_t target, Time since) {
+  for (std::uint32_t index = 0; index < luns_per_target_; ++index) {
+    Lun& die = lun({since, target, index});
+    if (die.busy_since <= since) die.busy_until = 0;
+  }
+}
+
+bool Sequence::sibling_busy(Place at) const {
+  for (std::uint32_t index = 0; index < luns_per_target_; ++index) {
+    if (index != at.lun && lun({at.time, at.target, index}).busy_until > at.time) return true;
+  }
+  return false;
+}
+
+void Sequence::need_ready(Place at) {
+  Lun& die = lun(at);
+  if (die.busy_until <= at.time) return;
+  findings_.report(Rule::busy_die, at,
+                   fmt::format("busy since {}, and not yet seen to be ready", in_ns(die.busy_since)));
+  die.busy_until = 0;
+}
+
+void Sequence::need_selected(Place at) {
+  Target& target = targets_[at.target];
+  if (target.selected == at.lun) return;
+  if (!packets_select_) {
+    findings_.report(Rule::lun_select, at, "the command has no address, and another die is selected");
+  }
+  target = {at.lun, false, target.output};
+}
+
+void Sequence::need_78h(Place at) {
+  const Target& target = targets_[at.target];
+  if ((target.by_78h && target.selected == at.lun) || packets_select_ || !sibling_busy(at)) return;
+  findings_.report(Rule::lun_select, at,
+                   "a sibling is busy, so 78h must select the die before its data goes out");
+}
+
+void Sequence::address(Place at, hw::Row row) {
+  need_ready(at);
+  if (!config_.geometry.holds(row)) {
+    findings_.report(Rule::address_range, at,
+                     fmt::format("plane {} block {} page {} is beyond drive.planes, .blocks or .pages",
+                                 row.plane, row.block, row.page));
+  }
+  Target& target = targets_[at.target];
+  target = {at.lun, target.by_78h && target.selected == at.lun, Output::data};
+  lun(at).row = row;
+}
+
+void Sequence::begin_operation(Place at, Opening opening, hw::Row row) {
+  Lun& die = lun(at);
+  if (die.open.value_or(Opening::none) != Opening::none) {
+    findings_.report(Rule::confirm, at, "the die's last command was never confirmed");
+  }
+  address(at, row);
+  die.open = opening;
+}
+
+void Sequence::clear_registers(Place at, hw::Row row) {
+  Lun& die = lun(at);
+  die.readable &= config_.nand.program_clear ? ~bit(row) : 0;
+  if (die.group.empty()) die.wiped = false;
+  if (config_.nand.program_clear) return;
+  for (std::uint32_t index = 0; index < luns_per_target_; ++index) {
+    if (index != at.lun) lun({at.time, at.target, index}).wiped = true;
+  }
+}
+
+void Sequence::change_write_address(Place at, hw::Row row) {
+  Lun& die = lun(at);
+  if (die.open == Opening::program) {
+    if (row.plane != die.row.plane) {
+      findings_.report(Rule::resume_address, at,
+                       fmt::format("80h opened plane {}, but 85h names plane {}", die.row.plane, row.plane));
+    }
+    return address(at, row);
+  }
+  // 11h is also the documented way to leave a half-loaded register, which 85h then reopens.
+  const bool reopens = !die.group.empty() && die.group_opening == Opening::program && !die.copyback &&
+                       die.group.back().plane == row.plane;
+  if (reopens) {
+    die.group.pop_back();
+  } else if (!(die.copyback && (die.readable & bit(row)))) {
+    findings_.report(Rule::no_program, at,
+                     fmt::format("85h names plane {}, which neither 80h nor 35h has loaded", row.plane));
+  }
+  begin_operation(at, Opening::program, row);
+}
+
+void Sequence::confirm(Place at, Opening opening, bool last) {
+  Lun& die = lun(at);
+  if (die.open == opening) {
+    if (!die.group.empty()) check_group(at);
+    if (opening == Opening::read) die.gathered |= bit(die.row);
+    if (!last || findings_.wanted(Rule::page_order)) die.group.push_back(die.row);
+    die.group_opening = opening;
+  } else if (die.open) {
+    findings_.report(Rule::confirm, at, "this closing opcode does not belong to the die's open command");
+  }
+  if (opening == Opening::program && die.wiped) {
+    findings_.report(Rule::register_cleared, at, "a sibling's 80h cleared the data of this program");
+    die.wiped = false;
+  }
+  die.open = Opening::none;
+  if (!last) return;
+  if (findings_.wanted(Rule::page_order)) check_page_order(at, opening);
+  die.group.clear();
+}
+
+void Sequence::check_group(Place at) {
+  const Lun& die = lun(at);
+  if (die.open != die.group_opening) {
+    return findings_.report(Rule::confirm, at, "another kind of operation still waits for its last plane");
+  }
+  if (!findings_.wanted(Rule::plane_address)) return;
+  const std::uint32_t word_line =
+      die.open == Opening::program && config_.nand.one_pass ? config_.nand.bits_per_cell : 1;
+  for (const hw::Row& other : die.group) {
+    const bool aligned = die.open == Opening::erase || other.page / word_line == die.row.page / word_line;
+    const bool distinct = other.plane != die.row.plane ||
+                          (word_line > 1 && other.block == die.row.block && other.page != die.row.page);
+    if (aligned && distinct) continue;
+    return findings_.report(Rule::plane_address, at,
+                            fmt::format("plane {} page {} cannot join plane {} page {}", die.row.plane,
+                                        die.row.page, other.plane, other.page));
+  }
+}
+
+void Sequence::check_page_order(Place at, Opening opening) {
+  const Lun& die = lun(at);
+  if (opening == Opening::read) return;
+  for (const hw::Row& row : die.group) {
+    std::uint32_t& next = next_page_[{&die, row.plane, row.block}];
+    if (opening == Opening::program && row.page < next) {
+      findings_.report(Rule::page_order, at,
+                       fmt::format("page {} of plane {} block {} follows page {} with no erase", row.page,
+                                   row.plane, row.block, next - 1));
+    }
+    next = opening == Opening::erase ? 0 : row.page + 1;
+  }
+}
+
+void Sequence::start(Place at, Work work) {
+  Lun& die = lun(at);
+  const bool reads = work == Work::read || work == Work::cache_read;
+  const bool programs = work == Work::program || work == Work::cache_program;
+  if ((die.work == Work::cache_read && work != Work::cache_read) ||
+      (die.work == Work::cache_program && !programs)) {
+    findings_.report(Rule::cache_sequence, at, "a cache operation has not ended, and ARDY has not been seen");
+  }
+  if (!reads && die.suspended != Work::none && die.suspended != Work::unknown) {
+    findings_.report(Rule::suspend, at, "a suspended die only reads");
+  }
+  if (!reads) die.copyback = false, die.readable = 0;
+  die.work = work;
+}
+
+void Sequence::start_read(Place at, Closing closing) {
+  Lun& die = lun(at);
+  const bool cached = closing == Closing::cache_read || closing == Closing::cache_read_end;
+  // 3Fh has no address, and 31h needs none for the next page.
+  const bool addressed = !cached || (closing == Closing::cache_read && die.open != Opening::none);
+  if (addressed) {
+    confirm(at, Opening::read, true);
+  } else {
+    need_ready(at);
+  }
+  const Planes before = die.sensing;
+  if (addressed) die.sensing = std::exchange(die.gathered, 0);
+  die.readable = cached ? before : die.sensing;
+  die.copyback = closing == Closing::copy_read;
+  die.wiped = false;
+  targets_[at.target].output = Output::data;
+  if (!cached) return start(at, Work::read);
+  if (die.work != Work::read && die.work != Work::cache_read && die.work != Work::unknown) {
+    findings_.report(Rule::cache_sequence, at, "31h and 3Fh need a page read before them");
+  }
+  die.work = closing == Closing::cache_read ? Work::cache_read : Work::none;
+}
+
+void Sequence::suspend(Place at) {
+  Lun& die = lun(at);
+  if (die.work == Work::none || die.work == Work::read || die.work == Work::cache_read) {
+    return findings_.report(Rule::suspend, at, "61h finds no program or erase to suspend");
+  }
+  die.suspended = std::exchange(die.work, Work::none);
+}
+
+void Sequence::resume(Place at) {
+  Lun& die = lun(at);
+  need_ready(at);
+  if (die.suspended == Work::none) return findings_.report(Rule::suspend, at, "D2h finds nothing suspended");
+  die.work = std::exchange(die.suspended, Work::none);
+}
+
+}  // namespace nandscope::tb

@@ -1,0 +1,253 @@
+#include "tb/check/vcd/pin_map.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "hw/base/error.h"
+#include "hw/wiring.h"
+#include "tb/io/names.h"
+#include "tb/trace/text/fields.h"
+
+namespace nandscope::tb {
+namespace {
+
+using Variable = VcdReader::Variable;
+
+constexpr std::size_t most_dies = 16384;
+
+enum class Bus : std::uint8_t { any, conventional, sca };
+struct PinRow {
+  const char* name;
+  Step::Pin pin;
+  Bus bus;
+  std::size_t width;  // 0 for one bit a target.
+};
+
+// The pin that marks a channel comes first.
+const PinRow pin_rows[] = {
+    {"we_n", &Pins::we_n, Bus::conventional, 1},
+    {"ca_clk", &Pins::ca_clk, Bus::sca, 1},
+    {"cle", &Pins::cle, Bus::conventional, 1},
+    {"ale", &Pins::ale, Bus::conventional, 1},
+    {"ca", &Pins::ca, Bus::sca, 2},
+    {"re_n", &Pins::re_n, Bus::any, 1},
+    {"dqs", &Pins::dqs, Bus::any, 1},
+    {"dq", &Pins::dq, Bus::any, 8},
+    {"ce_n", &Pins::ce_n, Bus::conventional, 0},
+    {"ca_ce_n", &Pins::ce_n, Bus::sca, 0},
+    {"rb_n", &Pins::rb_n, Bus::any, 0},
+};
+
+std::string join(const std::string& scope, const std::string& name) {
+  return scope.empty() ? name : scope + '.' + name;
+}
+
+struct Bit {
+  const Variable* variable;
+  std::int64_t index;
+
+  std::uint32_t from_right() const { return std::abs(index - variable->right); }
+};
+using Bits = std::vector<Bit>;
+
+class Finder {
+ public:
+  Finder(const VcdReader& vcd, const PinMap& map, const hw::Config& config)
+      : vcd_(vcd), map_(map), wiring_(config), sdr_(config.bus.interface == hw::Interface::sdr) {
+    for (const Variable& variable : vcd.variables()) {
+      named_[absl::AsciiStrToLower(join(variable.scope, variable.name))].push_back(&variable);
+    }
+  }
+
+  std::vector<ChannelPins> channels() {
+    const PinRow& mark = pin_rows[wiring_.separate_command_bus];
+    if (map_.signals.count(mark.name) > 0) return {channel(mapped(mark).front().variable->scope)};
+
+    // A module's ports repeat the nets above it.
+    std::vector<const Variable*> marks;
+    for (const Variable& variable : vcd_.variables()) {
+      if (absl::EqualsIgnoreCase(variable.name, mark.name)) marks.push_back(&variable);
+    }
+    std::stable_sort(marks.begin(), marks.end(),
+                     [](const Variable* a, const Variable* b) { return depth(a->scope) < depth(b->scope); });
+    std::set<std::uint32_t> nets;
+    std::set<std::string> scopes;
+    std::vector<ChannelPins> found;
+    for (const Variable* variable : marks) {
+      if (inside_any(variable->scope, scopes) || !nets.insert(variable->signal).second) continue;
+      scopes.insert(variable->scope);
+      if (!found.empty() && !map_.signals.empty()) {
+        fail(fmt::format("there are several channels: say which one is mapped with --signal {}=NAME",
+                         mark.name));
+      }
+      found.push_back(channel(variable->scope));
+    }
+    if (found.empty()) missing(mark, "");
+    return found;
+  }
+
+ private:
+  static std::ptrdiff_t depth(const std::string& name) { return std::count(name.begin(), name.end(), '.'); }
+
+  static bool inside_any(std::string scope, const std::set<std::string>& scopes) {
+    for (std::size_t dot = scope.size(); dot != std::string::npos; dot = scope.rfind('.')) {
+      scope.resize(dot);
+      if (scopes.count(scope) > 0) return true;
+    }
+    return false;
+  }
+
+  ChannelPins channel(const std::string& scope) {
+    ChannelPins channel;
+    for (const PinRow& row : pin_rows) {
+      const bool other_bus = row.bus == (wiring_.separate_command_bus ? Bus::conventional : Bus::sca);
+      if (other_bus || (row.pin == &Pins::dqs && sdr_)) continue;
+      const Bits bits = map_.signals.count(row.name) > 0 ? mapped(row) : in_scope(row, scope);
+      if (bits.empty() && row.pin != &Pins::rb_n) missing(row, scope);
+      if (row.width > 0 && bits.size() != row.width) {
+        fail(fmt::format("{0} has {1} bits, but the pin has {2}; choose them with --signal {0}=NAME[{3}:0]",
+                         row.name, bits.size(), row.width, row.width - 1));
+      }
+      if (row.pin == &Pins::ce_n) name_targets(channel, bits, scope);
+      if (row.pin == &Pins::rb_n && !bits.empty() && channel.target_names.size() % bits.size() != 0) {
+        fail(fmt::format(
+            "{} targets cannot share {} R/B# lines evenly; list one for each with --signal rb_n=A,B",
+            channel.target_names.size(), bits.size()));
+      }
+      for (std::uint32_t i = 0; i < bits.size(); ++i) {
+        channel.taps.push_back({row.pin, i, bits[i].variable->signal, bits[i].from_right()});
+      }
+    }
+    return channel;
+  }
+
+  void name_targets(ChannelPins& channel, const Bits& enables, const std::string& scope) {
+    dies_ += enables.size() * wiring_.dies_per_target;
+    if (dies_ > most_dies) fail(fmt::format("the targets hold more than the limit of {} dies", most_dies));
+    for (const Bit& bit : enables) {
+      const Variable& variable = *bit.variable;
+      const std::string name =
+          variable.scope != scope && vcd_.settings() ? variable.scope : join(variable.scope, variable.name);
+      const bool indexed = variable.width > 1 || variable.left != 0;
+      channel.target_names.push_back(indexed ? fmt::format("{}[{}]", name, bit.index) : name);
+    }
+  }
+
+  /// Lowest index first. A bus may be one variable, or one for each bit.
+  Bits bits_of(const std::vector<const Variable*>& variables) const {
+    std::map<std::int64_t, Bit> by_index;
+    for (const Variable* variable : variables) {
+      if (variable->width > most_dies) fail(excerpt(variable->name) + " is too wide to be a pin");
+      for (std::int64_t i = 0; i < variable->width; ++i) {
+        const std::int64_t index = std::min(variable->left, variable->right) + i;
+        by_index.insert({index, {variable, index}});
+      }
+    }
+    Bits bits;
+    for (const auto& entry : by_index) bits.push_back(entry.second);
+    return bits;
+  }
+
+  Bits in_scope(const PinRow& row, const std::string& scope) const {
+    const std::string prefix = absl::AsciiStrToLower(join(scope, ""));
+    if (const auto own = named_.find(prefix + row.name); own != named_.end()) return bits_of(own->second);
+    if (row.width > 0) return {};
+    std::map<const Variable*, const std::vector<const Variable*>*> below;  // In the order declared.
+    for (auto at = named_.lower_bound(prefix); at != named_.end() && absl::StartsWith(at->first, prefix);
+         ++at) {
+      if (absl::EqualsIgnoreCase(at->second[0]->name, row.name)) below[at->second[0]] = &at->second;
+    }
+    Bits bits;
+    for (const auto& entry : below) {
+      if (bits.size() > most_dies) break;
+      for (const Bit& bit : bits_of(*entry.second)) bits.push_back(bit);
+    }
+    return bits;
+  }
+
+  Bits mapped(const PinRow& row) const {
+    Bits bits;
+    for (const std::string& signal : map_.signals.at(row.name)) {
+      Bits some = ending_in(signal);
+      if (const std::size_t bracket = signal.rfind('['); some.empty() && bracket != std::string::npos) {
+        int left = 0, right = 0;
+        const int given = std::sscanf(signal.c_str() + bracket, "[%9d:%9d", &left, &right);
+        if (given == 1) right = left;
+        for (const Bit& bit : ending_in(signal.substr(0, bracket))) {
+          if (given > 0 && bit.index >= std::min(left, right) && bit.index <= std::max(left, right))
+            some.push_back(bit);
+        }
+      }
+      if (some.empty())
+        fail(fmt::format("no signal is named {}, which {} is mapped to", excerpt(signal), row.name));
+      bits.insert(bits.end(), some.begin(), some.end());
+    }
+    return bits;
+  }
+
+  /// Of the signals whose full names end so, the one nearest the top.
+  Bits ending_in(const std::string& signal) const {
+    const std::string tail = '.' + absl::AsciiStrToLower(signal);
+    std::multimap<std::ptrdiff_t, const decltype(named_)::value_type*> matches;
+    for (const auto& entry : named_) {
+      if (absl::EndsWith('.' + entry.first, tail)) matches.emplace(depth(entry.first), &entry);
+    }
+    if (matches.empty()) return {};
+    const auto [top, best] = *matches.begin();
+    for (const auto& [level, rival] : matches) {
+      if (level > top || rival->second[0]->signal == best->second[0]->signal) continue;
+      fail(fmt::format("{} could be {} or {}: give the full name", excerpt(signal), excerpt(best->first),
+                       excerpt(rival->first)));
+    }
+    return bits_of(best->second);
+  }
+
+  [[noreturn]] void missing(const PinRow& row, const std::string& scope) const {
+    fail(fmt::format(
+        "found no NAND pin named {0}{1}. If it has another name, add --signal {0}=NAME or --map FILE{2}",
+        row.name, scope.empty() ? "" : " in " + excerpt(scope),
+        row.pin == &Pins::dqs ? "; if the bus is SDR, add --config sdr0 (to sdr5)" : ""));
+  }
+  [[noreturn]] void fail(const std::string& problem) const { throw InputError(vcd_.name() + ": " + problem); }
+
+  const VcdReader& vcd_;
+  const PinMap& map_;
+  hw::Wiring wiring_;
+  bool sdr_;
+  std::map<std::string, std::vector<const Variable*>> named_;  // By full name in lower case.
+  std::size_t dies_ = 0;
+};
+
+}  // namespace
+
+void PinMap::add(std::string_view line) {
+  const std::vector<std::string> words =
+      absl::StrSplit(std::string(line), absl::ByAnyChar(" \t=,;\"'"), absl::SkipEmpty());
+  if (words.size() < 2)
+    throw InputError(fmt::format("expected PIN=SIGNAL, as in we_n=tb.nand_wen, not {}", excerpt(line)));
+  signals[pin_rows[choose_name("pin", words[0], names_of(pin_rows))].name] = {words.begin() + 1, words.end()};
+}
+
+void PinMap::add_file(const std::string& path) {
+  LineReader lines(path);
+  for (std::string_view line; lines.next(line);) {
+    line = line.substr(0, line.find('#'));
+    if (line.find_first_not_of(" \t,;") == std::string_view::npos) continue;
+    try {
+      add(line);
+    } catch (const InputError& error) {
+      lines.fail(error.what());
+    }
+  }
+}
+
+std::vector<ChannelPins> find_channels(const VcdReader& vcd, const PinMap& map, const hw::Config& config) {
+  return Finder(vcd, map, config).channels();
+}
+
+}  // namespace nandscope::tb

@@ -1,0 +1,40 @@
+// Which signals of a VCD are which pins.
+#pragma once
+
+#include <map>
+
+#include "hw/config.h"
+#include "tb/check/pins/pins.h"
+#include "tb/check/vcd/reader.h"
+
+namespace nandscope::tb {
+
+/// For each pin that has another name in the file, its signals from bit 0 up.
+class PinMap {
+ public:
+  /// `PIN=SIGNAL[,SIGNAL]...`. A signal is a full name or the end of one, perhaps with `[3]` or `[7:0]`.
+  void add(std::string_view line);
+  /// A line as above for each pin; `#` starts a comment.
+  void add_file(const std::string& path);
+
+  std::map<std::string, std::vector<std::string>> signals;
+};
+
+/// One bit of a pin.
+struct Tap {
+  Step::Pin pin;
+  std::uint32_t bit;
+  std::uint32_t signal;
+  std::uint32_t from_right;  ///< Its place in the signal's value.
+};
+
+struct ChannelPins {
+  std::vector<Tap> taps;
+  std::vector<std::string> target_names;
+};
+
+/// Each scope with a WE# (or a CA clock) is a channel; its CE# and R/B# may lie in scopes below it. Throws an
+/// InputError if a pin is missing or ambiguous.
+std::vector<ChannelPins> find_channels(const VcdReader& vcd, const PinMap& map, const hw::Config& config);
+
+}  // namespace nandscope::tb

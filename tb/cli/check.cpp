@@ -1,0 +1,128 @@
+#include <absl/strings/str_split.h>
+#include <fmt/core.h>
+
+#include "hw/base/error.h"
+#include "tb/check/vcd/waveform_check.h"
+#include "tb/cli/commands.h"
+#include "tb/cli/inputs.h"
+#include "tb/io/names.h"
+#include "tb/io/output_file.h"
+#include "tb/io/quantity.h"
+#include "tb/io/text_table.h"
+
+namespace nandscope::tb {
+namespace {
+
+/// Of each rule, unless --list asks for everything.
+constexpr std::uint64_t findings_shown = 20;
+
+hw::Config config_for(const VcdReader& vcd, const Inputs& inputs) {
+  Config config;
+  try {
+    if (vcd.settings()) {
+      for (const std::string& setting : *vcd.settings()) apply_setting(config, setting);
+    }
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: in the header: {}", vcd.name(), error.what()));
+  }
+  inputs.apply_to(config);
+  // Lumped times exist only in our own model.
+  if (!vcd.settings()) config.hardware.bus.timing = hw::TimingModel::onfi;
+  hw::validate(config.hardware);
+  return config.hardware;
+}
+
+std::string summary(const WaveformCheck::Result& result, const hw::Config& config) {
+  const hw::BusConfig& bus = config.bus;
+  const Traffic& traffic = result.traffic;
+  return text_table(
+      {{"Waveform", fmt::format("{} channels, {} targets, from {} to {}", result.channels, result.targets,
+                                readable_time(in_us(result.begin)), readable_time(in_us(result.end)))},
+       {"Checked as", bus.timing == hw::TimingModel::paper
+                          ? "paper timing: the die's rules only"
+                          : fmt::format("{} at {} MT/s, {} address cycles: every rule",
+                                        bus.interface == hw::Interface::sdr ? "SDR" : "NV-DDR2/3", bus.rate,
+                                        bus.address_cycles)},
+       {"Decoded", fmt::format("{} commands, {} status reads, {} bursts", traffic.commands,
+                               traffic.status_reads, traffic.bursts)}},
+      "<", "");
+}
+
+}  // namespace
+
+int check_command(const Arguments& arguments) {
+  CommandLine line(
+      "check FILE.vcd [OPTION]...",
+      "Decodes the NAND pins of a waveform, and reports each broken ONFI sequence or timing rule.\n"
+      "Our own waveforms carry their settings; others take --config and --set.",
+      {"nandscope check run.vcd --list",
+       "nandscope check rtl.vcd --config sdr4 --set drive.dies=1 --map pins.txt",
+       "nandscope check rtl.vcd.gz --signal we_n=tb.wen --signal ce_n=tb.cen --ignore tCEH"});
+  Inputs inputs;
+  std::string path, map_path, from;
+  std::vector<std::string> signals, ignored;
+  bool list = false, list_rules = false;
+  line.operand("FILE.vcd", path, false);
+  inputs.add_config_options(line);
+  line.flag("list", list, "Print every command, status byte and burst, and every violation");
+  line.option("map", "FILE", map_path, "Lines of PIN=SIGNAL, for the pins that have other names in the file");
+  line.option("signal", "PIN=SIGNAL", signals, "One such line, on top of --map");
+  line.option("from", "TIME", from, "Skip what comes earlier, such as a start-up in another timing mode");
+  line.option("ignore", "RULE,...", ignored, "Leave these rules out");
+  line.flag("rules", list_rules, "Print the rules, and check nothing");
+  if (!line.parse(arguments)) return exit_done;
+  if (list_rules) {
+    TextRows rows;
+    for (const RuleRow& rule : rule_table) rows.push_back({rule.name, rule.summary});
+    print(text_table(rows, "<", ""));
+    return exit_done;
+  }
+  if (path.empty()) throw InputError("check needs a file: nandscope check FILE.vcd");
+
+  WaveformCheck check;
+  if (!map_path.empty()) check.map.add_file(map_path);
+  for (const std::string& signal : signals) check.map.add(signal);
+  if (!from.empty()) check.from = parse_option("--from", from, parse_time);
+  for (const std::string& names : ignored) {
+    for (const absl::string_view name : absl::StrSplit(names, absl::ByAnyChar(", "), absl::SkipEmpty())) {
+      check.rules.reset(choose_name("rule", std::string(name), names_of(rule_table)));
+    }
+  }
+
+  OutputFile out("-");
+  const auto note = [&out](Time time, const std::string& where, std::string_view text) {
+    out.write(fmt::format("{:>10}.{:03} ns  {:<14}  {}\n", time / ns, time % ns, where, text));
+  };
+  std::array<std::uint64_t, rule_count> counts{};
+  if (list) check.on_command = note;
+  check.on_finding = [&](const Finding& finding, const std::string& where) {
+    if (++counts[static_cast<std::size_t>(finding.rule)] > findings_shown && !list) return;
+    note(finding.place.time, where, fmt::format("VIOLATION {}: {}", name_of(finding.rule), finding.detail));
+  };
+
+  VcdReader vcd(path);
+  const hw::Config config = config_for(vcd, inputs);
+  const WaveformCheck::Result result = check.run(vcd, config);
+  if (result.traffic.commands == 0 && !vcd.settings() && counts == decltype(counts){}) {
+    throw InputError(
+        fmt::format("{}: no command was latched, so nothing was checked. Are the pins mapped rightly, and is "
+                    "CE# active low?",
+                    vcd.name()));
+  }
+
+  std::uint64_t total = 0;
+  TextRows broken;
+  for (std::size_t rule = 0; rule < rule_count; ++rule) {
+    total += counts[rule];
+    if (counts[rule] == 0) continue;
+    const bool cut = counts[rule] > findings_shown && !list;
+    broken.push_back(
+        {rule_table[rule].name, std::to_string(counts[rule]), cut ? "--list shows them all" : ""});
+  }
+  out.write(fmt::format("{}{}{} violations\n{}", list || total > 0 ? "\n" : "", summary(result, config),
+                        total, text_table(broken, "<><")));
+  out.commit();
+  return total == 0 ? exit_done : exit_failed;
+}
+
+}  // namespace nandscope::tb

@@ -1,0 +1,124 @@
+#include "tb/run/testbench.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "hw/base/error.h"
+#include "hw/wiring.h"
+#include "tb/run/workloads.h"
+#include "tb/stats/ftl_stats.h"
+
+namespace nandscope::tb {
+namespace {
+
+constexpr std::size_t violations_described = 5;
+constexpr std::size_t waits_described = 20;
+
+void append(std::vector<std::string>& to, const std::vector<std::string>& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
+
+}  // namespace
+
+Testbench::Testbench(const Config& config)
+    : config_(config), flash_stats_(config.hardware, probe_), stream_stats_(streams_of(config).size()) {
+  if (config.checks.protocol) checker_.emplace(config_.hardware, probe_);
+  probe_.attach(*this, hw::Probe::violations);
+}
+
+Json Testbench::run() {
+  rethrow_input_error();
+  std::vector<std::string> unfinished;
+  try {
+    sc_core::sc_start();
+    unfinished = unfinished_work(outcome());
+  } catch (const sc_core::sc_report& report) {  // What the kernel makes of any exception in a process.
+    unfinished.push_back(
+        fmt::format("the run stopped at {} us: {}", in_us(timeline_.now()), report.get_msg()));
+  }
+  rethrow_input_error();
+  if (unfinished.empty() && config_.host.warmup > 0 && completed_ <= config_.host.warmup) {
+    throw InputError(fmt::format("host.warmup = {} leaves none of the {} requests to measure: lower it",
+                                 config_.host.warmup, completed_));
+  }
+  return results(outcome(), unfinished);
+}
+
+void Testbench::interrupt() {
+  interrupted_ = true;
+  sc_core::sc_pause();
+}
+
+void Testbench::record(const Transaction& transaction) {
+  last_completion_ = transaction.end;
+  if (++completed_ > config_.host.warmup) {
+    stream_stats_[transaction.stream].add(transaction);
+    series_.add(transaction);
+  } else if (completed_ == config_.host.warmup) {
+    begin_ = transaction.end;
+    series_ = TimeSeries(begin_);
+    flash_stats_.restart(begin_);
+    end_warmup();
+  }
+  for (const OnComplete& action : on_complete_) action(transaction);
+}
+
+void Testbench::on_violation(const hw::Violation& violation) {
+  if (++violations_ > violations_described) return;
+  const hw::DieAddress die = violation.die;
+  first_violations_.push_back(fmt::format("protocol violation at {} us on ch{}.way{}.die{}, {}: {}: {}",
+                                          in_us(violation.time), die.channel, die.way, die.die,
+                                          describe(violation.request), violation.rule, violation.detail));
+}
+
+std::vector<std::string> Testbench::unfinished_work(const Outcome& outcome) const {
+  if (interrupted_) return {fmt::format("interrupted after {} requests", completed_)};
+  const std::vector<std::string>& waits = outcome.waits;
+  if (outcome.in_flight == 0 && waits.empty()) {
+    if (outcome.payloads == 0) return {};
+    return {fmt::format("{} payloads leaked", outcome.payloads)};
+  }
+  std::string stall =
+      fmt::format("the run stalled at {} us: the host waits for {} requests, and nothing is due",
+                  in_us(timeline_.now()), outcome.in_flight);
+  for (std::size_t i = 0; i < std::min(waits.size(), waits_described); ++i) stall += "\n  " + waits[i];
+  if (waits.size() > waits_described) stall += fmt::format("\n  and {} more", waits.size() - waits_described);
+  return {stall};
+}
+
+Json Testbench::results(const Outcome& outcome, const std::vector<std::string>& unfinished) const {
+  const Time end = std::max(last_completion_, flash_stats_.last_phase_end());
+  RequestStats all;
+  for (const RequestStats& stats : stream_stats_) all.merge(stats);
+  std::vector<std::string> errors = unfinished, notes;
+  append(errors, outcome.first_mismatches);
+  append(errors, first_violations_);
+
+  Json result{
+      {"version", NANDSCOPE_VERSION},
+      {"partial", !unfinished.empty()},
+      {"errors", errors},
+      {"notes", notes},
+      {"config", to_json(config_)},
+      {"capacity_bytes", outcome.capacity},
+      {"controller_pins", hw::Wiring(config_.hardware).controller_pins(config_.hardware.bus.interface)},
+      {"sim_time_us", in_us(end)},
+      {"host", all.json(begin_)}};
+  const std::vector<StreamOptions> streams = streams_of(config_);
+  for (std::size_t i = 0; i < outcome.sources.size(); ++i) {
+    const std::string& name = streams[i].name;
+    Json& owner = name.empty() ? result : result["streams"][name] = stream_stats_[i].json(begin_);
+    if (const auto* trace = dynamic_cast<const TraceSource*>(outcome.sources[i]))
+      owner["trace"] = trace_json(*trace, notes);
+  }
+  result["notes"] = notes;
+  flash_stats_.report(end, config_.energy, result);
+  result["ftl"] = to_json(outcome.ftl);
+  result["checks"] = {{"reads_verified", outcome.reads_verified},
+                      {"data_mismatches", outcome.mismatches},
+                      {"protocol_violations", violations_}};
+  result["series"] = series_.json();
+  return result;
+}
+
+}  // namespace nandscope::tb

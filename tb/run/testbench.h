@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "ftl/stats.h"
+#include "hw/kernel/timeline.h"
+#include "tb/check/bus_checker.h"
+#include "tb/config/config.h"
+#include "tb/stats/flash_stats.h"
+#include "tb/stats/request_stats.h"
+#include "tb/stats/time_series.h"
+
+namespace nandscope::tb {
+
+/// What every run has, whatever drives the flash: protocol checks, statistics and results. SystemC
+/// elaborates once, so a process runs only one.
+class Testbench : hw::Observer {
+ public:
+  using OnComplete = std::function<void(const Transaction&)>;
+
+  // For observers, which are attached before run().
+  hw::Probe& probe() { return probe_; }
+  hw::Timeline& timeline() { return timeline_; }
+  /// Called for every request, also during the warm-up.
+  void on_complete(OnComplete action) { on_complete_.push_back(std::move(action)); }
+
+  /// Runs until the drive is quiet and returns the results of docs/results.md. A failed check or an
+  /// unfinished run is among their `errors`; a bad line in a trace throws an InputError.
+  Json run();
+  /// Makes run() return soon, with results marked `partial`.
+  void interrupt();
+  /// The share of the workload issued, or a negative number if that is unknown.
+  virtual double progress() const = 0;
+
+ protected:
+  /// What only the kind of run knows, once the kernel has stopped.
+  struct Outcome {
+    std::uint64_t in_flight = 0;
+    std::size_t payloads = 0;
+    std::vector<std::string> waits;
+    std::uint64_t capacity = 0;
+    ftl::Stats ftl;
+    std::uint64_t reads_verified = 0;
+    std::uint64_t mismatches = 0;
+    std::vector<std::string> first_mismatches;
+    std::vector<const Source*> sources;  ///< By stream; may be empty.
+  };
+
+  /// `config` must be valid.
+  explicit Testbench(const Config& config);
+
+  const Config& config() const { return config_; }
+  void record(const Transaction& transaction);
+
+ private:
+  virtual Outcome outcome() const = 0;
+  virtual void rethrow_input_error() const {}
+  virtual void end_warmup() {}
+  /// How an error names the request with this number.
+  virtual std::string describe(std::uint64_t request) const { return "request " + std::to_string(request); }
+
+  void on_violation(const hw::Violation& violation) override;
+  std::vector<std::string> unfinished_work(const Outcome& outcome) const;
+  Json results(const Outcome& outcome, const std::vector<std::string>& unfinished) const;
+
+  Config config_;
+  hw::Timeline timeline_{"timeline"};
+  hw::Probe probe_;
+  std::vector<OnComplete> on_complete_;
+  std::optional<BusChecker> checker_;
+
+  FlashStats flash_stats_;
+  std::vector<RequestStats> stream_stats_;
+  TimeSeries series_;
+  std::uint64_t completed_ = 0;
+  Time begin_ = 0;  // Of the statistics.
+  Time last_completion_ = 0;
+  std::uint64_t violations_ = 0;
+  std::vector<std::string> first_violations_;
+  bool interrupted_ = false;
+};
+
+/// A Simulation of the whole drive, or a DirectedTest if the workload's format is `flash`.
+std::unique_ptr<Testbench> make_testbench(const Config& config);
+
+}  // namespace nandscope::tb
