@@ -35,18 +35,18 @@ struct Style {
 
 constexpr Style styles[] = {
     {"phase", hex | filtered, plain, "phase.txt"},
-    {"opcode", hex | filtered, blue, "opcode.txt"},
+    {"opcode", hex | filtered, green, "opcode.txt"},
     {"state", hex | filtered, plain, "state.txt"},
     {"way", decimal, plain},
     {"die", decimal, plain},
     {"request", decimal, plain},
     {"paused", binary, yellow},
-    {"ce_n", binary, violet},
+    {"ce_n", binary, green},
     {"rb_n", binary, red},
     {"irq_n", binary, red},
     {"rb_drive_n", binary, orange},
-    {"dq", hex, blue},
-    {"", binary, blue},
+    {"dq", hex, green},
+    {"", binary, green},
 };
 
 const Style& style_of(std::string_view name) {
@@ -56,8 +56,8 @@ const Style& style_of(std::string_view name) {
 }
 
 // The window's size, and what its panes and bars leave for the waves, in pixels.
-constexpr int window_width = 1500, names_width = 210, waves_width = 1240;
-constexpr int bars_height = 170, row_height = 22, max_height = 1050;
+constexpr int window_width = 1500, names_width = 210, waves_width = 1222;
+constexpr int bars_height = 130, row_height = 23, max_height = 1050;
 
 /// Lists the signals in groups, a channel's ways below it. What never moved is left out.
 class Rows {
@@ -95,7 +95,7 @@ class Rows {
     // Each filter has a number of its own. GTKWave moves these paths to wherever it finds the save file.
     if (style.filter) text += fmt::format("^{} /{}/{}\n", &style - styles + 1, filter_folder, style.filter);
     const std::string label =
-        variable.scope.size() > 2 ? variable.scope[2] + '.' + variable.name : variable.name;
+        variable.scope.size() > 2 ? variable.scope[2] + ' ' + variable.name : variable.name;
     text += fmt::format("+{{{}}} {}.{}{}\n", label, absl::StrJoin(variable.scope, "."), variable.name,
                         variable.width > 1 ? fmt::format("[{}:0]", variable.width - 1) : "");
     visible += open;
@@ -132,9 +132,9 @@ void SaveFile::write(const std::vector<Variable>& variables, const hw::Config& c
                      const std::vector<Time>& markers) {
   write_filters();
   const Rows rows(variables, config, view.channel);
-  // At zoom 0 GTKWave draws 200 pixels a time unit... and each step down halves that.
-  const double zoom = -std::log2(static_cast<double>(std::max(ns, view.shown.end - view.shown.begin)) * 200 /
-                                 waves_width / 100);
+  // At zoom 0 GTKWave draws a time unit 200 pixels wide, and each step down halves that.
+  const auto length = static_cast<double>(std::max(ns, view.shown.end - view.shown.begin));
+  const double zoom = -std::log2(length * 200 / waves_width);
   std::vector<Time> named(26, -1);
   std::copy(markers.begin(), markers.end(), named.begin());
   file_.write(fmt::format(
