@@ -46,6 +46,30 @@ TEST_F(Cli, JsonIsAloneOnStandardOutputAndRepeatsExactly) {
   EXPECT_EQ(Json::parse(out)["host"]["requests"], 500);
 }
 
+TEST_F(Cli, TheTraceCommandReadsAPipe) {
+  Scratch::write("t", "0 0 0 32 1\n1000 0 32 32 1\n2000 0 64 1 0\n");
+  EXPECT_EQ(shell("cat t | \"$N\" trace - --format disksim --json -"), 0);
+  const Json trace = Json::parse(out);
+  EXPECT_EQ(trace["bytes_read"], 32 * KiB);
+  EXPECT_EQ(trace["footprint_bytes"], 48 * KiB);
+  EXPECT_EQ(trace["iops"], 1.5);
+  EXPECT_EQ(shell("\"$N\" trace t --format disksim"), 0);
+  EXPECT_THAT(out, AllOf(HasSubstr("3 requests"), HasSubstr("66.7%"), HasSubstr("not aligned")));
+}
+
+TEST_F(Cli, ARequestThatPackingScattersIsStillOneRequest) {
+  // Extents 0 and 8 share a lane and 9 has another, so the neighbours 8 and 9 end up apart.
+  Scratch::write("t", "0 0 0 8 1\n0 0 18432 8 1\n1 0 18424 16 0\n1 0 18400 64 1\n");
+  EXPECT_EQ(shell("\"$N\" run --trace t --format disksim --set trace.fit=pack --json - --requests log"), 0);
+  const Json result = Json::parse(out);
+  EXPECT_EQ(result["host"]["requests"], 4);
+  EXPECT_EQ(result["host"]["bytes_written"], 8 * KiB);
+  EXPECT_EQ(result["host"]["bytes_read"], 40 * KiB);
+  EXPECT_EQ(result["flash"]["page_programs"], 2);
+  EXPECT_EQ(result["checks"]["reads_verified"], 3);
+  EXPECT_THAT(contents("log"), HasSubstr("\n4,4,read,"));  // The write took two numbers.
+}
+
 TEST_F(Cli, ThePrintedConfigurationRepeatsTheRun) {
   run("--config qlc --config sata --json first.json");
   run("--config qlc --config sata --print-config > all.toml");

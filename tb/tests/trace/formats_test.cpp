@@ -154,8 +154,8 @@ TEST_F(Formats, BadLinesAreNamedWithTheirCause) {
       {"128166372000000001,web,2,Read,18446744073709551616,512,1", "whole number"},
       {"128166372000000001,web,2,Read,0,1073741825,1", "1 GiB"}};
   for (const auto& [line, cause] : cases) {
-    expect_refusal(good + line + "\n" + good, {":2:", cause});
-    expect_refusal(line + ("\n" + good), {":1:", cause});
+    expect_refusal(fmt::format("{0}{1}\n{0}", good, line), {":2:", cause});
+    expect_refusal(fmt::format("{}\n{}", line, good), {":1:", cause});
   }
   expect_refusal(cases[0].first, {":1:", "spreadsheet"});
   expect_refusal(good + "end of trace\n", {":2:", "7"});

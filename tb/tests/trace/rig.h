@@ -1,13 +1,8 @@
 #pragma once
 
 #include <gmock/gmock.h>
-#include <unistd.h>
 
-#include <filesystem>
-#include <fstream>
-#include <sstream>
-
-#include "hw/base/error.h"
+#include "tb/tests/support/scratch.h"
 #include "tb/trace/trace.h"
 
 namespace nandscope::tb {
@@ -19,12 +14,6 @@ using Rows = std::vector<Row>;
 inline constexpr auto R = ftl::RequestOp::read;
 inline constexpr auto W = ftl::RequestOp::write;
 
-inline std::string contents(const std::string& path) {
-  std::ostringstream text;
-  text << std::ifstream(path).rdbuf();
-  return text.str();
-}
-
 /// Every sample holds the same three requests.
 inline std::string sample(const std::string& format) { return contents(TRACE_SAMPLES "/" + format + ".txt"); }
 inline const Rows sample_rows{{R, 0, MiB, 4096}, {W, 1500 * us, 4608, 1024}, {R, 2 * second, 8 * GiB, 65536}};
@@ -32,12 +21,7 @@ inline const Rows sample_rows{{R, 0, MiB, 4096}, {W, 1500 * us, 4608, 1024}, {R,
 /// Replays a text as a trace.
 class TraceTest : public testing::Test {
  protected:
-  ~TraceTest() override { std::filesystem::remove(path); }
-
-  const std::string& save(const std::string& text) {
-    std::ofstream(path) << text;
-    return path;
-  }
+  std::string save(const std::string& text) { return Scratch::write(path, text); }
 
   std::vector<Access> accesses(const std::string& text) {
     save(text);
@@ -65,15 +49,12 @@ class TraceTest : public testing::Test {
 
   /// Expects an InputError with each of the `phrases`.
   void expect_refusal(const std::string& text, std::initializer_list<const char*> phrases) {
-    try {
-      accesses(text);
-      ADD_FAILURE() << "accepted: " << text.substr(0, 200);
-    } catch (const InputError& error) {
-      for (const char* phrase : phrases) EXPECT_THAT(error.what(), testing::HasSubstr(phrase));
-    }
+    const std::string message = refusal([&] { accesses(text); });
+    for (const char* phrase : phrases) EXPECT_THAT(message, testing::HasSubstr(phrase));
   }
 
-  const std::string path = testing::TempDir() + "trace-" + std::to_string(getpid());
+  Scratch scratch;
+  const std::string path = "t";
   std::string format;
   TraceOptions options;
   TraceTarget target{1024 * GiB, 16 * KiB, 512};

@@ -22,7 +22,8 @@ constexpr std::string_view actions = "DQIC";
 
 bool starts_with_device(const Fields& fields) {
   const std::string_view text = fields[column::device].text;
-  return text.find(',') != text.npos && text.find_first_not_of("0123456789,") == text.npos;
+  const std::size_t comma = text.find(',');
+  return comma != text.npos && comma != 0 && absl::ascii_isdigit(text[comma - 1]);
 }
 
 std::size_t rank_of(const Field& action) {

@@ -35,9 +35,10 @@ bool LineReader::refill() {
     try {
       fresh = {filled_, bytes_.read(filled_, block)};
     } catch (const ByteReader::Damage& damage) {
-      fail(line_at(filled_),
-           fmt::format("the file is cut off or damaged after this line ({}); fetch or compress it again",
-                       damage.what()));
+      fail(
+          line_at(filled_),
+          fmt::format("the file is cut off or damaged at or after this line ({}); fetch or compress it again",
+                      damage.what()));
     }
     if (fresh.empty()) {
       if (filled_ == at_) return false;
