@@ -17,14 +17,7 @@ nandscope=$root/build/nandscope
 (($# == 0)) || exec "$nandscope" "$@"
 
 cd "$root"
-echo "Random 4 KiB reads that saturate the buses: nandscope run --config busy --set controller.scheme=..."
+echo "The four status schemes, under random 4 KiB reads that saturate the buses:"
 echo
-for scheme in dcs ics wocs pcs; do
-  "$nandscope" run --config busy --set controller.scheme=$scheme
-done | awk '
-  BEGIN { row = "%-7s %5s %11s %8s %10s %10s %13s\n"
-          printf row, "scheme", "pins", "IOPS", "of dcs", "mean", "p99.99", "status reads" }
-  $1 == "Controller" { scheme = $2; sub(",", "", scheme); pins = $(NF - 3) }
-  $1 == "Throughput" { iops = plain = $2; gsub(",", "", plain); if (!ideal) ideal = plain }
-  $1 == "read" { mean = $2 " " $3; tail = $10 " " $11 }
-  $1 == "Status" { printf row, scheme, pins, iops, sprintf("%.1f%%", 100 * plain / ideal), mean, tail, $2 }'
+"$nandscope" sweep --config busy --vary controller.scheme=dcs,ics,wocs,pcs --baseline controller.scheme=dcs \
+  --metric iops --metric mean --metric p99 --metric status_reads --metric pins --out out/schemes

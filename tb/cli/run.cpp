@@ -9,6 +9,7 @@
 #include "tb/io/output_set.h"
 #include "tb/io/progress.h"
 #include "tb/io/quantity.h"
+#include "tb/report/page.h"
 #include "tb/run/request_log.h"
 #include "tb/run/results.h"
 #include "tb/run/testbench.h"
@@ -35,13 +36,13 @@ int run_command(const Arguments& arguments) {
   CommandLine line("run [OPTION]...",
                    "Simulates one drive under a trace or a generated workload, and prints a summary.",
                    {"nandscope run --set controller.scheme=wocs --set workload.size=16KiB",
-                    "nandscope run --config tlc --config pcie4 --trace disk.csv --json result.json",
+                    "nandscope run --config tlc --config pcie4 --trace disk.csv --report report.html",
                     "nandscope run --trace disk.csv --set host.replay=closed --requests requests.csv",
                     "nandscope run --set bus.timing=onfi --vcd slow.vcd --vcd-request slowest",
                     "nandscope run --config qlc --print-config > my-drive.toml"});
   Inputs inputs;
   WaveArguments wave;
-  std::string json_path, requests_path;
+  std::string json_path, requests_path, report_path;
   bool print_config = false;
   inputs.add_config_options(line);
   inputs.add_trace_options(line);
@@ -50,6 +51,7 @@ int run_command(const Arguments& arguments) {
   line.option("requests", "FILE.csv", requests_path,
               "Write a row for each request, with where its time went");
   wave.add_options(line);
+  line.option("report", "FILE.html", report_path, "Write a page of charts that opens offline");
   line.flag("print-config", print_config, "Print the effective configuration as TOML, and do not run");
   if (!line.parse(arguments)) return exit_done;
 
@@ -61,6 +63,7 @@ int run_command(const Arguments& arguments) {
   OutputSet outputs(inputs.files(config));
   OutputFile* const json_file = outputs.open(json_path);
   OutputFile* const requests_file = outputs.open(requests_path);
+  OutputFile* const report_file = outputs.open(report_path);
 
   const std::unique_ptr<Waveform> waveform = wave.open(config, outputs);
 
@@ -77,6 +80,7 @@ int run_command(const Arguments& arguments) {
 
   if (json_file) json_file->write(json_text(result));
   const std::string remark = waveform ? waveform->finish(simulation.timeline().now()) : "";
+  if (report_file) report_file->write(run_page(config, result));
   outputs.commit();
   if (!remark.empty()) fmt::print(stderr, "nandscope: {}\n", remark);
   if (!outputs.uses_stdout()) print(summary(result));

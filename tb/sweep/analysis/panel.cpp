@@ -49,8 +49,7 @@ std::vector<Cells> grouped(const Cells& cells, const Figure& figure, const Outco
   return groups;
 }
 
-std::string caption_of(const Panel& panel, const Cells& cells, const Figure& figure, const Outcome& outcome) {
-  const Plan& plan = outcome.plan();
+std::string scope_of(const Cells& cells, const Figure& figure, const Plan& plan) {
   std::vector<std::string> fixed, averaged;
   for (const std::size_t axis : plan.named_axes()) {
     const Axis& each = plan.study().axes[axis];
@@ -61,12 +60,10 @@ std::string caption_of(const Panel& panel, const Cells& cells, const Figure& fig
       fixed.push_back(each.name + '=' + plan.value(cells[0], axis).name);
     }
   }
-  const std::string& group = plan.value(cells[0], 0).group;
-  std::string caption = (group.empty() ? "" : group + ": ") + panel.metric.title;
-  if (panel.relative) caption += " relative to " + outcome.baseline_name();
-  if (!fixed.empty()) caption += fmt::format(", at {}", fmt::join(fixed, ", "));
-  if (!averaged.empty()) caption += fmt::format(", mean over {}", fmt::join(averaged, ", "));
-  return caption;
+  std::vector<std::string> parts;
+  if (!fixed.empty()) parts.push_back(fmt::format("at {}", fmt::join(fixed, ", ")));
+  if (!averaged.empty()) parts.push_back(fmt::format("mean over {}", fmt::join(averaged, " and ")));
+  return fmt::to_string(fmt::join(parts, "; "));
 }
 
 Panel panel_of(const Cells& cells, const Figure& figure, const Outcome& outcome) {
@@ -76,7 +73,10 @@ Panel panel_of(const Cells& cells, const Figure& figure, const Outcome& outcome)
   Panel panel;
   panel.metric = figure.metric.empty() ? outcome.judge(cells[0]) : metric_called(figure.metric);
   panel.relative = figure.relative && !outcome.baseline_name().empty();
-  panel.caption = caption_of(panel, cells, figure, outcome);
+  const std::string& group = plan.value(cells[0], 0).group;
+  panel.title = (group.empty() ? "" : group + ": ") + panel.metric.title;
+  if (panel.relative) panel.title += " relative to " + outcome.baseline_name();
+  panel.scope = scope_of(cells, figure, plan);
   panel.x_axis = study.axes[x].name;
   for (const Cells& part : split(plan, cells, x)) panel.xs.push_back(plan.value(part[0], x).name);
   const bool with_average = x == 0 && panel.xs.size() > 1 && panel.relative;

@@ -6,7 +6,8 @@ namespace nandscope::tb {
 
 /// A figure's numbers for one group of workloads.
 struct Panel {
-  std::string caption;  ///< What the numbers are, where they were taken and what they are averaged over.
+  std::string title;  ///< What the numbers are.
+  std::string scope;  ///< Where they were taken, and what they are averaged over.
   Metric metric;
   bool relative = false;
   std::string x_axis;

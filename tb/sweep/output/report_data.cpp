@@ -19,9 +19,9 @@ static void to_json(Json& json, const Metric& metric) {
 }
 
 static void to_json(Json& json, const Panel& panel) {
-  json = {{"caption", panel.caption}, {"metric", panel.metric}, {"relative", panel.relative},
-          {"axis", panel.x_axis},     {"xs", panel.xs},         {"series", panel.series},
-          {"values", panel.values}};
+  json = {{"title", panel.title},       {"scope", panel.scope},  {"metric", panel.metric},
+          {"relative", panel.relative}, {"axis", panel.x_axis},  {"xs", panel.xs},
+          {"series", panel.series},     {"values", panel.values}};
 }
 
 namespace {

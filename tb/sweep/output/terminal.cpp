@@ -60,7 +60,8 @@ std::string terminal_text(const Outcome& outcome) {
   for (const Figure& figure : figures) {
     text += figure.title + '\n';
     for (const Panel& panel : panels_of(figure, outcome))
-      text += "  " + panel.caption + '\n' + table_of(panel);
+      text += fmt::format("  {}{}{}\n{}", panel.title, panel.scope.empty() ? "" : ", ", panel.scope,
+                          table_of(panel));
     text += '\n';
   }
   return text;
