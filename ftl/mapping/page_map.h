@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ftl/space/space.h"
+#include "hw/base/sparse_table.h"
 
 namespace nandscope::ftl {
 
@@ -26,8 +27,8 @@ class PageMap {
   PageMap(Context& context, Space& space)
       : context_(context),
         space_(space),
-        entries_(context.logical_pages, entry_bytes(context)),
-        owners_(context.geometry.total_pages(), entry_bytes(context)) {}
+        entries_(context.logical_pages, entry_bytes(context), SparseTable<int>::usual_flat),
+        owners_(context.geometry.total_pages(), entry_bytes(context), context.geometry.total_pages()) {}
 
   /// The memory that each logical page takes, and each physical page again.
   static std::uint32_t entry_bytes(const Setup& setup) {
@@ -79,15 +80,15 @@ class PageMap {
   /// Numbers of 32 bits, or of 64 where the drive needs them.
   class Table {
    public:
-    Table(std::uint64_t size, std::uint32_t bytes)
-        : narrow_(bytes == 4 ? size : 0), wide_(bytes == 4 ? 0 : size) {}
+    Table(std::uint64_t size, std::uint32_t bytes, std::uint64_t flat)
+        : narrow_(bytes == 4 ? size : 0, flat), wide_(bytes == 4 ? 0 : size, flat) {}
 
     std::uint64_t get(std::uint64_t index) const { return wide_.size() ? wide_[index] : narrow_[index]; }
     void set(std::uint64_t index, std::uint64_t value) {
       if (wide_.size()) {
-        wide_[index] = value;
+        wide_.set(index, value);
       } else {
-        narrow_[index] = static_cast<std::uint32_t>(value);
+        narrow_.set(index, static_cast<std::uint32_t>(value));
       }
     }
     void prefetch(std::uint64_t index) const {
@@ -95,8 +96,8 @@ class PageMap {
     }
 
    private:
-    ZeroedTable<std::uint32_t> narrow_;
-    ZeroedTable<std::uint64_t> wide_;
+    SparseTable<std::uint32_t> narrow_;
+    SparseTable<std::uint64_t> wide_;
   };
 
   void replace(Lpn lpn, std::uint64_t value) {
@@ -116,7 +117,7 @@ class PageMap {
   Context& context_;
   Space& space_;
   Table entries_;
-  Table owners_;  // The logical page plus 1, or 0 for an invalid page.
+  Table owners_;  // The logical page plus 1, or 0 for an invalid page. Flat, as blocks fill in order.
   std::uint64_t placed_pages_ = 0;
 };
 

@@ -41,11 +41,6 @@ void Scoreboard::sent(Transaction& transaction) {
   }
 }
 
-void Scoreboard::store(ftl::Lpn page, hw::Tag tag) {
-  changes_[page] = tag ^ ftl::initial_tag(page);
-  changed_ = true;
-}
-
 void Scoreboard::check(const Transaction& read) {
   std::uint64_t returned = 0;
   for (const hw::Tag tag : read.tags) returned = digest(returned, tag);

@@ -28,13 +28,13 @@ std::string spaced(std::string name) {
   return name;
 }
 
-/// "12 page reads, 3 sneaks": those of the members that are not zero.
+/// "12 page reads, 3 sneaks": the first of the members, and the others that are not zero.
 std::string counts(const Json& object, std::initializer_list<const char*> names) {
   std::vector<std::string> items;
   for (const char* name : names) {
-    if (object[name] != 0) items.push_back(count(object[name]) + ' ' + spaced(name));
+    if (items.empty() || object[name] != 0) items.push_back(count(object[name]) + ' ' + spaced(name));
   }
-  return items.empty() ? "nothing" : fmt::to_string(fmt::join(items, ", "));
+  return fmt::to_string(fmt::join(items, ", "));
 }
 
 /// "data 61.2%, idle 38.8%": the members that are not zero, as shares of `whole`.
@@ -131,9 +131,10 @@ TextRows internals(const Json& result) {
                              counts(flash, {"status_reads", "status_misses", "interrupts", "sneaks"}),
                              readable_time(flash["notice_delay_us"]["mean"]))});
   if (host["writes"] != 0 && !directed(result)) {
-    rows.push_back({"FTL", fmt::format("write amplification {:.2f}, {} pages moved, {} read-modify-writes",
-                                       ftl["write_amplification"].get<double>(), count(ftl["gc_page_moves"]),
-                                       count(ftl["rmw_reads"]))});
+    rows.push_back(
+        {"FTL", fmt::format("write amplification {:.2f}; {}", ftl["write_amplification"].get<double>(),
+                            counts(ftl, {"gc_page_moves", "rmw_reads", "padding_pages", "map_programs",
+                                         "retired_blocks"}))});
   }
   rows.push_back({"Energy", fmt::format("{} mJ: {}", rate(energy), shares(result["energy_mj"], energy))});
   rows.push_back({"Checks    ", fmt::format("{} reads verified, {} data mismatches, {} protocol violations",
@@ -149,9 +150,10 @@ std::string advice(const Json& result) {
   const bool timed = result["config"]["host"]["replay"] == "timed" &&
                      (result.contains("trace") || result["config"]["workload"]["rate"] != 0);
   return fmt::format(
-      "Note: the buses are busy {:.2g}% of the time, so the status scheme hardly matters at this load.\n"
+      "Note: the buses are busy {}% of the time, so the status scheme hardly matters at this load.\n"
       "      To raise it: {}, or --set drive.channels=1.\n",
-      100 * busy, timed ? "--set host.replay=closed" : "a deeper host.queue_depth, larger requests");
+      busy < 0.001 ? "under 0.1" : fmt::format("{:.1f}", 100 * busy),
+      timed ? "--set host.replay=closed" : "a deeper host.queue_depth, larger requests");
 }
 
 // As dump(2), but with a list of numbers on one line.

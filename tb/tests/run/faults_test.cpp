@@ -126,17 +126,27 @@ TEST(Geometry, OddCountsAndEveryPageSizeWorkAtTheTopRate) {
   }
 }
 
+double peak_kib(const Settings& settings) {
+  return apart([&] {
+    simulate(load_config({}, settings));
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return Json(usage.ru_maxrss);
+  });
+}
+
 TEST(Scale, MemoryStaysFlatWhenArrivalsOutrunTheDrive) {
-  const auto peak_kib = [](int requests) -> double {
-    return apart([=] {
-      simulate(load_config(
-          {}, {"workload.rate=1e9", "workload.span=16MiB", fmt::format("workload.requests={}", requests)}));
-      rusage usage{};
-      getrusage(RUSAGE_SELF, &usage);
-      return usage.ru_maxrss;
-    });
-  };
-  EXPECT_LT(peak_kib(500000) - peak_kib(20000), 2048);
+  const Settings flood{"workload.rate=1e9", "workload.span=16MiB"};
+  EXPECT_LT(peak_kib(flood + Settings{"workload.requests=500000"}) -
+                peak_kib(flood + Settings{"workload.requests=20000"}),
+            2048);
+}
+
+TEST(Scale, ScatteredWritesTakeLittleMemoryOnAHugeDrive) {
+  const Settings huge{"drive.pages=2016", "workload.size=16KiB", "workload.reads=0"};
+  const double growth = peak_kib(huge + Settings{"workload.requests=60000"}) -
+                        peak_kib(huge + Settings{"workload.requests=30000"});
+  EXPECT_LT(growth / 30000, 2) << "KiB for each page written";
 }
 
 }  // namespace
