@@ -16,8 +16,13 @@ mkdir -p "$root/build"
 nandscope=$root/build/nandscope
 (($# == 0)) || exec "$nandscope" "$@"
 
+show() {
+  echo -e "\n$ nandscope $*"
+  "$nandscope" "$@"
+}
+
 cd "$root"
-echo "The four status schemes, under random 4 KiB reads that saturate the buses:"
-echo
-"$nandscope" sweep --config busy --vary controller.scheme=dcs,ics,wocs,pcs --baseline controller.scheme=dcs \
-  --metric iops --metric mean --metric p99 --metric status_reads --metric pins --out out/schemes
+mkdir -p out
+echo "The four status schemes under random 4 KiB reads that saturate the buses:"
+show sweep --config busy --vary controller.scheme=dcs,ics,wocs,pcs --baseline controller.scheme=dcs --out out/schemes
+show run --config busy --vcd out/ics.vcd --vcd-channels 0 --vcd-from 1ms --vcd-to 1.1ms

@@ -31,6 +31,8 @@ std::string read(const std::string& path) {
   file.read(text.data(), static_cast<std::streamsize>(text.size()));
   if (file) throw InputError(fmt::format("{} holds over 1 MiB: expected a TOML file of settings", path));
   if (!file.eof()) throw InputError(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+  if (file.gcount() == 0)
+    throw InputError(fmt::format("{} is empty: expected a TOML file of settings", path));
   text.resize(file.gcount());
   return text;
 }

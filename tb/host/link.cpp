@@ -21,7 +21,7 @@ void Link::cross(Transaction& transaction, bool to_drive) {
     const Time begin = std::max(now, lane_free);
     const double length =
         static_cast<double>(transaction.bytes) * second / static_cast<double>(options_.bandwidth);
-    if (length > static_cast<double>(105 * day - begin)) {
+    if (length > static_cast<double>(end_of_time - begin)) {
       throw RunError("simulated time would pass 105 days: raise host.link.bandwidth");
     }
     sent = lane_free = begin + std::llround(length);

@@ -8,6 +8,9 @@
 
 namespace nandscope::tb {
 
+/// Where a run is stopped, a little before Time would overflow.
+inline constexpr Time end_of_time = 105 * day;
+
 inline constexpr std::array<std::string_view, 4> op_names{"read", "write", "trim", "flush"};
 
 /// The parts of a latency, in the order of Transaction::parts().

@@ -50,6 +50,7 @@ void Testbench::interrupt() {
 }
 
 void Testbench::record(const Transaction& transaction) {
+  if (transaction.end > end_of_time) throw RunError("simulated time has passed 105 days: use fewer requests");
   last_completion_ = transaction.end;
   if (++completed_ > config_.host.warmup) {
     stream_stats_[transaction.stream].add(transaction);

@@ -49,9 +49,10 @@ TEST(Config, LaterFilesAndThenSettingsWin) {
 }
 
 TEST(Config, ValuesAreReadAsPeopleTypeThem) {
-  const Config config = load_config({"ICS"}, {"Controller.Scheme = WOCS", "ftl.allocation=pcwd", "controller.rb=Off",
-                                              "bus.timing=\"ONFI\"", "bus.interface=nv_ddr", "trace.time_unit=us",
-                                              "nand.t_read=[\"1us\", 2 us, 3us]", "nand.t_prog=1ms,2ms,3ms"});
+  const Config config =
+      load_config({"ICS"}, {"Controller.Scheme = WOCS", "ftl.allocation=pcwd", "controller.rb=Off",
+                            "bus.timing=\"ONFI\"", "bus.interface=nv_ddr", "trace.time_unit=us",
+                            "nand.t_read=[\"1us\", 2 us, 3us]", "nand.t_prog=1ms,2ms,3ms"});
   EXPECT_EQ(config.hardware.controller.scheme, "wocs");
   EXPECT_EQ(config.ftl.allocation, "PCWD");
   EXPECT_FALSE(config.hardware.controller.rb);
@@ -85,8 +86,11 @@ TEST(Config, KeysMustAgree) {
 }
 
 TEST(Config, MistakesInAFileGiveItsLine) {
-  EXPECT_THAT(refusal_of_file("[bus]\n\nrat = 400\n"), AllOf(HasSubstr("my.toml:3"), HasSubstr("'bus.rate'")));
-  EXPECT_THAT(refusal_of_file("[nand]\nt_prog = 700us\n"), AllOf(HasSubstr("my.toml:2"), HasSubstr("quotes")));
+  EXPECT_THAT(refusal_of_file("[bus]\n\nrat = 400\n"),
+              AllOf(HasSubstr("my.toml:3"), HasSubstr("'bus.rate'")));
+  EXPECT_THAT(refusal_of_file("[nand]\nt_prog = 700us\n"),
+              AllOf(HasSubstr("my.toml:2"), HasSubstr("quotes")));
+  EXPECT_THAT(refusal_of_file(""), HasSubstr("my.toml is empty"));
   EXPECT_THAT(refusal_of_file("[[stream]]\nreads = 1\n"), HasSubstr("single brackets"));
   EXPECT_THAT(refusal([] { load_config({"missing.toml"}); }), HasSubstr("cannot read missing.toml"));
   EXPECT_THAT(refusal([] { load_config({"."}); }), HasSubstr("cannot read ."));

@@ -55,6 +55,12 @@ TEST(BrokenDrive, WearingOutEndsTheRunWithWhatWasDone) {
   EXPECT_GT(result["host"]["requests"], 0);
 }
 
+TEST(Scale, ARunStopsBeforeItsClockOverflows) {
+  Json result = simulate(load_config(
+      {}, {"nand.t_read_4k=10s", "host.queue_depth=1", "workload.requests=1e6", "workload.span=4KiB"}));
+  EXPECT_THAT(errors_of(result), HasSubstr("105 days"));
+}
+
 TEST(Interrupt, ReportsWhatWasDoneAsPartial) {
   Simulation simulation(load_config({}, small));
   std::uint64_t done = 0;
