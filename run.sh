@@ -24,5 +24,6 @@ show() {
 cd "$root"
 mkdir -p out
 echo "The four status schemes under random 4 KiB reads that saturate the buses:"
-show sweep --config busy --vary controller.scheme=dcs,ics,wocs,pcs --baseline controller.scheme=dcs --out out/schemes
+show sweep --config busy --vary controller.scheme=dcs,ics,wocs,pcs --baseline controller.scheme=dcs \
+  --metric iops --metric mean --metric p99 --metric status_reads --metric pins --out out/schemes
 show run --config busy --vcd out/ics.vcd --vcd-channels 0 --vcd-from 1ms --vcd-to 1.1ms
