@@ -61,7 +61,7 @@ function latency() {
   const body = lines((us, share) => share <= 0.999 && { x: us, y: share });
   // The tail is laid out by its nines, for as long as there are requests enough to show them.
   const tail = lines(
-    (us, share, kind) => share >= 0.5 && (1 - share) * host[`${kind}s`] > 0.999 && { x: -Math.log10(1 - share), y: us },
+    (us, share, kind) => (1 - share) * host[`${kind}s`] > 0.999 && { x: -Math.log10(1 - share), y: us },
   );
   const nines = axis("percentile", (x) => `p${Number((100 - 100 * 10 ** -x).toFixed(4))}`, { min: 0 });
   nines.ticks.stepSize = 1;

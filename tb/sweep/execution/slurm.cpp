@@ -1,4 +1,5 @@
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
@@ -60,8 +61,9 @@ class Arrays {
     }
     const std::string script = home_ / (plan_.id(points[0]) + ".sh");
     write_file(script, script_for(points));
-    std::vector<std::string> command{"sbatch", "--job-name=nandscope", "--chdir=" + home_.native(),
-                                     "--output=%A.log", "--open-mode=append"};
+    const std::string log = absl::StrReplaceAll(home_.native(), {{"%", "%%"}}) + "/%A.log";
+    std::vector<std::string> command{"sbatch", "--job-name=nandscope", "--output=" + log,
+                                     "--open-mode=append"};
     command.insert(command.end(), options.begin(), options.end());
     command.insert(command.end(), {"--parsable", fmt::format("--array=0-{}", points.size() - 1), script});
     const std::vector<std::string> reply = ask(command);
@@ -100,11 +102,11 @@ id=${{ids[$SLURM_ARRAY_TASK_ID]}}
 home={home}
 point=$home/../points/$id
 cd {start} || exit
-{program} run --config "$home/$id.toml" --json "$point.json" >/dev/null 2>"$point.log" && rm "$point.log"
+"$home/nandscope" run --config "$home/$id.toml" --json "$point.json" >/dev/null 2>"$point.log" &&
+  rm "$point.log"
 )",
                        fmt::arg("ids", ids), fmt::arg("home", shell_line({home_})),
-                       fmt::arg("start", shell_line({fs::current_path()})),
-                       fmt::arg("program", shell_line({fs::read_symlink(this_program)})));
+                       fmt::arg("start", shell_line({fs::current_path()})));
   }
 
   std::size_t tasks_left() const {
@@ -134,6 +136,8 @@ std::size_t run_on_slurm(const Plan& plan, const Folder& folder, const std::vect
   const std::vector<std::size_t> points = folder.missing();
   if (points.empty() || InterruptGuard::raised()) return 0;
   const std::size_t size = largest_array();
+  // Tasks may wait for days, and must not run a build that is newer than their ids.
+  fs::copy_file(this_program, folder.file("slurm/nandscope"), fs::copy_options::overwrite_existing);
   std::vector<std::size_t> array;
   for (const std::size_t point : points) {
     array.push_back(point);

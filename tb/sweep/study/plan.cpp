@@ -31,7 +31,7 @@ class Inspector {
       traces += fmt::format("{} {} {} {}\n", digest_of(workload.trace), workload.format, workload.start,
                             workload.span);
     }
-    if (!traces.empty()) {
+    if (!traces.empty() && !is_directed(config)) {
       const std::string way_of_reading = fmt::format("{}{}{}", traces, to_json(config)["trace"].dump(),
                                                      ftl::capacity(config.hardware, config.ftl));
       if (opened_.insert(way_of_reading).second) open_streams(config);

@@ -159,6 +159,7 @@ Axis read_axis(Fields& fields) {
   const std::string key = fields.text("key");
   Axis axis;
   if (key.empty()) {
+    if (!fields.texts("values").empty()) fields.fail("key = \"...\" is missing: values are those of one key");
     axis.name = fields.required("name");
     for (Fields& value : fields.tables("value"))
       axis.values.push_back({value.required("name"), value.keys()});

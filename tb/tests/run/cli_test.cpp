@@ -1,10 +1,9 @@
 // The program as users call it.
 #include <absl/strings/str_split.h>
 #include <gmock/gmock.h>
-#include <sys/wait.h>
 
 #include "tb/tests/run/apart.h"
-#include "tb/tests/support/scratch.h"
+#include "tb/tests/support/shell.h"
 
 namespace nandscope::tb {
 namespace {
@@ -13,21 +12,9 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-class Cli : public testing::Test {
+class Cli : public ShellTest {
  protected:
-  /// Runs a line of shell in which `$N` is the program, and returns its exit status.
-  int shell(const std::string& line) {
-    const std::string script =
-        "unset SC_COPYRIGHT_MESSAGE; N='" NANDSCOPE_PROGRAM "'; (" + line + ") >out 2>err";
-    const int status = std::system(script.c_str());
-    out = contents("out");
-    err = contents("err");
-    return WEXITSTATUS(status);
-  }
   int run(const std::string& options) { return shell("\"$N\" run --set workload.requests=500 " + options); }
-
-  Scratch scratch;
-  std::string out, err;
 };
 
 TEST_F(Cli, ARunPrintsItsSummaryAndNothingElse) {

@@ -1,0 +1,195 @@
+// `nandscope sweep` and `run --report` as users call them. .ci/sweeps adds Slurm and a browser.
+#include "tb/report/command.h"
+
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include <map>
+
+#include "tb/stats/json.h"
+#include "tb/tests/support/shell.h"
+
+namespace nandscope::tb {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char* good_trace = "1000,hm,0,Read,4096,4096,100\n2000,hm,0,Write,0,16384,100\n";
+
+/// Every file under the folder but the drafts of a process that was killed.
+std::map<fs::path, std::string> files_of(const fs::path& folder) {
+  std::map<fs::path, std::string> files;
+  for (const fs::path& path : fs::recursive_directory_iterator(folder)) {
+    if (fs::is_regular_file(path) && path.extension() != ".part")
+      files[path.lexically_relative(folder)] = contents(path);
+  }
+  return files;
+}
+
+std::string point_file(const std::string& folder, std::size_t point) {
+  const std::string id = Json::parse(contents(folder + "/sweep.json"))["points"][point]["id"];
+  return folder + "/points/" + id + ".json";
+}
+
+class Sweep : public ShellTest {
+ protected:
+  int sweep(const std::string& options) {
+    return shell("\"$N\" sweep --set workload.requests=300 " + options);
+  }
+
+  /// Sends the signal once the first of 12 points is done, and resumes.
+  void break_and_resume(const std::string& signal, int status) {
+    const std::string command =
+        "\"$N\" sweep --set workload.requests=20000 --vary workload.seed=1..12 --out ";
+    ASSERT_EQ(shell(command + "whole"), 0);
+    EXPECT_EQ(shell(command + "broken --jobs 1 & until ls broken/points/*.json; do sleep 0.01; done; kill -" +
+                    signal + " $!; wait $!"),
+              status);
+    EXPECT_FALSE(fs::exists("broken/results.csv"));
+    EXPECT_EQ(shell(command + "broken"), 0);
+    EXPECT_THAT(out, AllOf(Not(HasSubstr(" 12 run now")), Not(HasSubstr(" 0 run now"))));
+    EXPECT_TRUE(files_of("broken") == files_of("whole"));
+  }
+};
+
+TEST_F(Sweep, APointIsTheSameRunForAnyNumberOfJobs) {
+  const std::string axes = "--vary config=slc,qlc --vary controller.scheme=dcs,pcs --seeds 2 ";
+  ASSERT_EQ(sweep(axes + "--jobs 1 --out one"), 0) << err;
+  ASSERT_EQ(sweep(axes + "--jobs 5 --out five"), 0);
+  EXPECT_TRUE(files_of("one") == files_of("five"));
+  shell("\"$N\" run --config qlc --set controller.scheme=pcs --set workload.requests=300 --json -");
+  EXPECT_EQ(contents(point_file("one", 6)), out);
+  EXPECT_EQ(Json::parse(contents("one/results.json"))[6], Json::parse(out));
+}
+
+TEST_F(Sweep, TheTableAndCsvGiveTheRatioOfTwoClosedForms) {
+  // A lone read is 150 ns + tR + 30 + 190 + 150 ns + its burst: 100 us with the first tR, 400 with the
+  // second.
+  ASSERT_EQ(sweep("--set host.queue_depth=1 --set bus.rate=400 --vary nand.t_read_4k=89.24us,389.24us "
+                  "--baseline nand.t_read_4k=89.24us --metric iops --metric pins --out o"),
+            0);
+  EXPECT_THAT(out, testing::ContainsRegex("\n389.24us +2,500 +25.0% "));
+  EXPECT_THAT(contents("o/results.csv"),
+              AllOf(testing::StartsWith("nand.t_read_4k,group,seed,id,error,metric,value,relative,"),
+                    HasSubstr(",host.iops,2500,0.25,")));
+}
+
+TEST_F(Sweep, KilledAndResumedEqualsUnbroken) { break_and_resume("KILL", 128 + 9); }
+TEST_F(Sweep, InterruptedAndResumedEqualsUnbroken) { break_and_resume("TERM", 1); }
+
+TEST_F(Sweep, RedoesOnlyWhatIsMissingDamagedOrChanged) {
+  Scratch::write("a", good_trace);
+  Scratch::write("b", good_trace);
+  const auto ran = [&](const std::string& options) {
+    EXPECT_EQ(sweep("--trace a --trace b --out o " + options), 0) << err;
+    return std::stoi(out.substr(out.rfind("points, ") + 8));
+  };
+  EXPECT_EQ(ran("--vary bus.rate=400,800"), 4);
+  EXPECT_EQ(ran("--vary bus.rate=800,400 --metric p99"), 0);
+  EXPECT_EQ(ran("--vary bus.rate=400,666,800"), 2);
+  fs::remove(point_file("o", 0));
+  fs::resize_file(point_file("o", 1), 100);
+  EXPECT_EQ(ran("--vary bus.rate=400,666,800"), 2);
+  Scratch::write("b", std::string("3") + good_trace);
+  EXPECT_EQ(ran("--vary bus.rate=400,666,800"), 3);
+  EXPECT_EQ(
+      shell("cp \"$N\" new && echo >> new && ./new sweep --set workload.requests=300 --trace a --out o"), 0);
+  EXPECT_THAT(out, HasSubstr("1 run now"));
+}
+
+TEST_F(Sweep, AFailedPointIsReportedAndTheRestGoOn) {
+  Scratch::write("a", good_trace);
+  EXPECT_EQ(sweep("--trace a --vary host.warmup=0,5,1 --out o"), 1);
+  EXPECT_THAT(err, HasSubstr("host.warmup=5 failed: host.warmup = 5 leaves none"));
+  EXPECT_EQ(Json::parse(contents("o/results.json")).size(), 2);
+  EXPECT_THAT(contents("o/results.csv"), HasSubstr("leaves none"));
+  EXPECT_THAT(contents("o/report.html"), HasSubstr("leaves none"));
+}
+
+TEST_F(Sweep, APointThatTheSystemKillsIsReported) {
+  EXPECT_EQ(shell("ulimit -t 1; \"$N\" sweep --vary workload.requests=1e10,10 --out o"), 1);
+  EXPECT_THAT(err, HasSubstr("1e10 failed: ended by a signal"));
+  EXPECT_EQ(Json::parse(contents("o/results.json")).size(), 1);
+}
+
+TEST_F(Sweep, FlagsAKeyThatChangedNothingAndAMetricThatIsNotThere) {
+  EXPECT_EQ(sweep("--vary nand.t_erase=1ms,2ms --vary bus.rate=400,800 --metric flash.sneak --out o"), 1);
+  EXPECT_THAT(out, AllOf(HasSubstr("nand.t_erase changed no result"), Not(HasSubstr("bus.rate changed"))));
+  EXPECT_THAT(err, HasSubstr("'flash.sneaks'?"));
+}
+
+TEST_F(Sweep, BadInputIsRefusedBeforeAnythingRuns) {
+  Scratch::write("junk", "this is no trace\n");
+  const std::pair<const char*, const char*> cases[] = {
+      {"", "nothing to sweep"},
+      {"icz", "'ics'"},
+      {"--vary bus.rate", "no '='"},
+      {"--vary bus.rate=", "no values"},
+      {"--vary bus.rat=1,2", "'bus.rate'"},
+      {"--vary bus.rate=400,400", "twice"},
+      {"--vary bus.rate=400 --set bus.rate=800", "one key"},
+      {"--vary bus.rate=400,800 --vary ftl.spare=0.1,0", "bus.rate=400, ftl.spare=0. Nothing was run"},
+      {"--vary bus.rate=400,800 --baseline bus.rate=666", "400, 800"},
+      {"--vary bus.rate=1..400 --vary drive.dies=1..400", "over 100,000"},
+      {"--trace junk", "junk"},
+      {"--trace -", "to a file"},
+      {"--traces absent", "absent"},
+      {"ics --jobs 0", "--jobs"},
+      {"ics --metric speed", "metric"},
+      {"ics -- --time=5", "--slurm"},
+  };
+  for (const auto& [options, message] : cases) {
+    EXPECT_EQ(sweep(std::string("--out o ") + options), 2) << options;
+    EXPECT_THAT(err, HasSubstr(message)) << options;
+    EXPECT_FALSE(fs::exists("o")) << options;
+  }
+}
+
+TEST_F(Sweep, KeepsWhatItDidNotWrite) {
+  Scratch::write("results.csv", "mine");
+  EXPECT_EQ(sweep("--seeds 2 --out ."), 2);
+  Scratch::write("sweep.json", R"({"nandscope_sweep": 2})");
+  EXPECT_EQ(sweep("--seeds 2 --out ."), 2);
+  EXPECT_THAT(err, HasSubstr("format 2"));
+  EXPECT_EQ(contents("results.csv"), "mine");
+}
+
+TEST_F(Sweep, AFailedWriteLeavesTheEarlierOutputsWhole) {
+  ASSERT_EQ(sweep("--seeds 2 --out o"), 0);
+  const auto before = files_of("o");
+  EXPECT_EQ(shell("ulimit -f 100; \"$N\" sweep --set workload.requests=300 --seeds 2 --metric p99 --out o"),
+            1);
+  EXPECT_THAT(err, HasSubstr("cannot write o/report.html"));
+  EXPECT_TRUE(files_of("o") == before);
+}
+
+TEST_F(Sweep, AFileNameStaysTextInTheCsvAndThePage) {
+  const std::string name = "=1+1 'a' \"b\",<script>$(touch x)@SCRIPT@";
+  Scratch::write(name, good_trace);
+  ASSERT_EQ(sweep(shell_line({"--trace", name}) + " --out o"), 0) << err;
+  EXPECT_THAT(contents("o/results.csv"), HasSubstr("\n\"'=1+1 'a' \"\"b\"\",<script>$(touch x)@SCRIPT@\","));
+  EXPECT_THAT(contents("o/report.html"),
+              AllOf(HasSubstr("\\u003cscript>$(touch x)@SCRIPT@"), Not(HasSubstr("<script>$"))));
+}
+
+TEST_F(Sweep, TheCommandInARunsReportRepeatsIt) {
+  const std::string name = "it's $(a) \"trace\"";
+  Scratch::write(name, good_trace);
+  Scratch::write("c.toml", "[stream.same]\n[stream.log]\ntrace = ''\nrequests = 50\nsize = '8KiB'");
+  ASSERT_EQ(shell("\"$N\" run --config mlc --config pcie4 --config c.toml --json first --report page " +
+                  shell_line({"--trace", name})),
+            0)
+      << err;
+  const std::string page = contents("page");
+  const std::size_t begin = page.find("{\"result\"");
+  const std::string command = Json::parse(page.substr(begin, page.find("</script>") - begin))["command"];
+  fs::remove("c.toml");
+  EXPECT_EQ(shell("nandscope() { \"$N\" \"$@\"; }; " + command + " --json -"), 0) << err;
+  EXPECT_EQ(out, contents("first"));
+}
+
+}  // namespace
+}  // namespace nandscope::tb
