@@ -13,7 +13,9 @@ Estimate estimate(const std::vector<double>& samples) {
   if (samples.size() < 2) return {mean, 0};
   double squares = 0;
   for (const double sample : samples) squares += (sample - mean) * (sample - mean);
-  const double t = quantile(boost::math::students_t(n - 1), 0.975);
+  // Plain doubles give the same digits on every processor, and Boost's long double start-up aborts Valgrind.
+  using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const double t = quantile(boost::math::students_t_distribution<double, InDoubles>(n - 1), 0.975);
   return {mean, t * std::sqrt(squares / (n - 1) / n)};
 }
 
