@@ -18,7 +18,8 @@ SMALL = "--set workload.requests=300"
 # For each chart, whether any of its pixels has a strong colour, which axes and labels have not.
 PAINTED = """
 return [...document.querySelectorAll("canvas")].map((canvas) => {
-  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, Chart.getChart(canvas).chartArea.bottom);
+  const { ctx, chartArea } = Chart.getChart(canvas);
+  const { data } = ctx.getImageData(0, 0, canvas.width, chartArea.bottom);
   return data.some((red, i) => i % 4 === 0 && data[i + 3] > 100 && Math.abs(red - data[i + 2]) > 60);
 });"""
 
@@ -30,7 +31,7 @@ class ReportTest(ScratchTest):
     def setUpClass(cls) -> None:
         options = Options()
         for flag in QUIET.split() + ["window-size=1280,900"] + (["no-sandbox"] if os.geteuid() == 0 else []):
-            options.add_argument(f"--{flag}")
+            options.arguments.append(f"--{flag}")
         options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
         cls.browser = WebDriver(options=options, service=Service(shutil.which("chromedriver") or ""))
         cls.addClassCleanup(cls.browser.quit)

@@ -1,4 +1,4 @@
-"""`sweep --slurm` on a one-node cluster of the test's own, on loopback, with its files in a scratch folder."""
+"""`sweep --slurm` on a one-node cluster of the test's own, on loopback and in a scratch folder."""
 
 import contextlib
 import getpass
