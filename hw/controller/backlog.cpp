@@ -11,36 +11,34 @@ Backlog::Backlog(const Config& config, const Wiring& wiring, std::uint16_t chann
   dies_.reserve(geometry.dies_per_channel());
   for (std::uint32_t slot = 0; slot < geometry.dies_per_channel(); ++slot) {
     const DieAddress die = geometry.address(DieId{channel * geometry.dies_per_channel() + slot});
-    dies_.push_back({Sequencer(config, die, done)});
+    dies_.emplace_back(config, die, done);
   }
 }
 
-bool Backlog::refile(const Sequencer& sequencer) {
-  const Slot slot = wiring_.slot_of(sequencer.die());
-  const Want want = sequencer.want();
-  const Want filed = std::exchange(dies_[slot].filed, want);
-  if (want == filed) return false;
-
-  if (filed != Want::nothing) {
+void Backlog::move(Die& die, Want want) {
+  if (const Want filed = std::exchange(die.filed, want); filed != Want::nothing) {
     Line& line = line_for(filed);
-    auto place = line.end() - 1;
-    while (place->slot != slot) --place;
-    line.erase(place);
+    (die.older ? die.older->younger : line.oldest) = die.younger;
+    (die.younger ? die.younger->older : line.youngest) = die.older;
+    --line.size;
   }
-  if (want != Want::nothing) {
-    Line& line = line_for(want);
-    const Entry entry{sequencer.age(), slot};
-    const auto older = [&](const Entry& other) { return other.age <= entry.age; };
-    line.insert(std::find_if(line.begin(), line.end(), older), entry);
-  }
-  return true;
+  if (want == Want::nothing) return;
+
+  Line& line = line_for(want);
+  die.filed_age = die.age();
+  die.older = line.youngest;
+  die.younger = nullptr;
+  while (die.older && die.older->filed_age > die.filed_age)
+    die.younger = std::exchange(die.older, die.older->older);
+  (die.older ? die.older->younger : line.oldest) = &die;
+  (die.younger ? die.younger->older : line.youngest) = &die;
+  ++line.size;
 }
 
 Sequencer* Backlog::search(const Line& line, bool programs_only) {
-  for (auto entry = line.rbegin(); entry != line.rend(); ++entry) {
-    Sequencer& sequencer = (*this)[entry->slot];
-    if (programs_only && !sequencer.loads_next()) continue;
-    if (!guard_registers_ || !would_lose_data(sequencer)) return &sequencer;
+  for (Die* die = line.oldest; die; die = die->younger) {
+    if (programs_only && !die->loads_next()) continue;
+    if (!guard_registers_ || !would_lose_data(*die)) return die;
   }
   return nullptr;
 }
@@ -48,9 +46,8 @@ Sequencer* Backlog::search(const Line& line, bool programs_only) {
 template <class Test>
 bool Backlog::any_sibling(const Sequencer& sequencer, Test test) const {
   const auto first = dies_.begin() + wiring_.target_of(sequencer.die()) * wiring_.dies_per_target;
-  return std::any_of(first, first + wiring_.dies_per_target, [&](const DieEntry& other) {
-    return &other.sequencer != &sequencer && test(other.sequencer);
-  });
+  return std::any_of(first, first + wiring_.dies_per_target,
+                     [&](const Sequencer& other) { return &other != &sequencer && test(other); });
 }
 
 bool Backlog::sibling_in_use(const Sequencer& sequencer) const {

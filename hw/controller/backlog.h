@@ -12,43 +12,55 @@ class Backlog {
  public:
   Backlog(const Config& config, const Wiring& wiring, std::uint16_t channel);
 
-  Sequencer& operator[](Slot slot) { return dies_[slot].sequencer; }
-  const Sequencer& operator[](Slot slot) const { return dies_[slot].sequencer; }
-  Sequencer& operator[](DieAddress die) { return (*this)[wiring_.slot_of(die)]; }
+  Backlog(const Backlog&) = delete;
+  Backlog& operator=(const Backlog&) = delete;
 
-  /// Call after anything has happened to a sequencer. Returns whether it now wants something else.
-  bool refile(const Sequencer& sequencer);
+  Sequencer& operator[](Slot slot) { return dies_[slot]; }
+  const Sequencer& operator[](Slot slot) const { return dies_[slot]; }
+  Sequencer& operator[](DieAddress die) { return dies_[wiring_.slot_of(die)]; }
 
-  bool empty() const { return commands_.empty() && bursts_.empty(); }
-  std::size_t waiting_bursts() const { return bursts_.size(); }
+  /// Call after anything has happened to one of these sequencers. Returns whether it now wants something
+  /// else.
+  bool refile(Sequencer& sequencer) {
+    auto& die = static_cast<Die&>(sequencer);
+    const Want want = die.want();
+    if (want == die.filed) return false;
+    move(die, want);
+    return true;
+  }
 
-  Sequencer* oldest_command() { return oldest(commands_, false); }
-  Sequencer* oldest_burst() { return oldest(bursts_, false); }
-  Sequencer* oldest_program() { return oldest(bursts_, true); }
+  bool empty() const { return commands_.size == 0 && bursts_.size == 0; }
+  std::size_t waiting_bursts() const { return bursts_.size; }
+
+  Sequencer* oldest_command() { return guard_registers_ ? search(commands_, false) : commands_.oldest; }
+  Sequencer* oldest_burst() { return guard_registers_ ? search(bursts_, false) : bursts_.oldest; }
+  Sequencer* oldest_program() { return search(bursts_, true); }
 
   /// Whether another die behind the same CE# has an operation under way.
   bool sibling_in_use(const Sequencer& sequencer) const;
 
   /// Commands that have finished and await their response.
-  Sequencer::Commands done;
+  CommandList done;
 
  private:
-  struct Entry {
-    std::uint64_t age;
-    Slot slot;
-  };
-  using Line = std::vector<Entry>;  // Oldest last.
+  struct Die : Sequencer {
+    using Sequencer::Sequencer;
 
-  struct DieEntry {
-    Sequencer sequencer;
     Want filed = Want::nothing;
+    std::uint64_t filed_age = 0;
+    Die* older = nullptr;
+    Die* younger = nullptr;
+  };
+
+  /// The dies that wait for one kind of phase.
+  struct Line {
+    Die* oldest = nullptr;
+    Die* youngest = nullptr;
+    std::size_t size = 0;
   };
 
   Line& line_for(Want want) { return want == Want::command ? commands_ : bursts_; }
-  Sequencer* oldest(const Line& line, bool programs_only) {
-    if (line.empty()) return nullptr;
-    return programs_only || guard_registers_ ? search(line, programs_only) : &(*this)[line.back().slot];
-  }
+  void move(Die& die, Want want);
   Sequencer* search(const Line& line, bool programs_only);
   bool would_lose_data(const Sequencer& sequencer) const;
   template <class Test>
@@ -56,7 +68,7 @@ class Backlog {
 
   const Wiring& wiring_;
   bool guard_registers_;
-  std::vector<DieEntry> dies_;
+  std::vector<Die> dies_;
   Line commands_;
   Line bursts_;
 };

@@ -66,11 +66,10 @@ void Controller::prepare(Sequencer& sequencer, Phase& phase) {
   idle_announced_ = false;
 }
 
-void Controller::prepare_polls(Phase& phase) const {
-  phase.reset(poll_list_.front());
+void Controller::prepare_polls(const Polls& polls, Phase& phase) const {
+  phase.reset(polls.dies[0]);
   phase.opening = wiring_.dedicated_pins ? Opening::status : Opening::status_enhanced;
-  phase.polls.dies = poll_list_.data();
-  phase.polls.size = static_cast<std::uint32_t>(poll_list_.size());
+  phase.polls = polls;
   if (!config_.controller.fold_polls) phase.stop_at = 0;
 }
 
@@ -136,8 +135,7 @@ void Controller::learn_ready(Sequencer& sequencer, std::uint8_t status) {
 
 /// Comes last in any handler, because an FTL may answer a response with new commands.
 void Controller::respond_to_finished() {
-  for (Command* command : backlog_.done) commands_.respond(*command);
-  backlog_.done.clear();
+  while (!backlog_.done.empty()) commands_.respond(backlog_.done.pop_front());
 }
 
 void Controller::describe_waits(std::vector<std::string>& waits) const {

@@ -45,8 +45,7 @@ class Controller : public sc_core::sc_module, Initiator<Phase>, protected Scheme
 
   void decide_at(Time time) { decision_.set_if_sooner(time); }
   void prepare(Sequencer& sequencer, Phase& phase);
-  /// Makes `phase` a run of status reads to poll_list_.
-  void prepare_polls(Phase& phase) const;
+  void prepare_polls(const Polls& polls, Phase& phase) const;
   void send(Transaction& transaction);
   void stop(Transaction& transaction, Time time);
   /// Raises CE#. Returns whether one was low.
@@ -61,7 +60,6 @@ class Controller : public sc_core::sc_module, Initiator<Phase>, protected Scheme
   const Timing timing_;
   Backlog backlog_;
   std::unique_ptr<Scheme> scheme_;
-  Scheme::DieList poll_list_;
 
  private:
   void end_of_elaboration() override;

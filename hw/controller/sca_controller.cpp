@@ -90,13 +90,11 @@ bool ScaController::start_burst() {
 bool ScaController::poll(Time deadline) {
   const Time period = timing_.opening(Opening::status_enhanced);
   if (timeline_.now() + period > deadline) return false;
-  poll_list_.clear();
-  scheme_->list_idle(poll_list_);
-  if (poll_list_.empty()) return false;
+  const Polls polls = scheme_->idle_polls();
+  if (polls.size == 0) return false;
 
   Phase& run = control_.phase;
-  prepare_polls(run);
-  run.polls.repeat = true;
+  prepare_polls(polls, run);
   run.polls.idle = bus_idle();
   // A run ends at its first boundary from stop_at on.
   if (deadline != never) run.stop_at = std::min(run.stop_at, deadline - period + 1);

@@ -19,7 +19,7 @@ void Sequencer::push(Command& command) {
   command.failed = false;
   command.retries = 0;
   command.times = {never};
-  (command.urgent && command.op == Op::read ? urgent_ : queue_).push_back(&command);
+  (command.urgent && command.op == Op::read ? urgent_ : queue_).push_back(command);
   ++size_;
 }
 
@@ -32,14 +32,14 @@ Want Sequencer::want() const {
 
 bool Sequencer::loads_next() const {
   if (!issuing_.empty()) return loading();
-  const bool reads_under_way = !output_.empty() || (!working_.empty() && working_.front()->op == Op::read);
+  const bool reads_under_way = !output_.empty() || (!working_.empty() && working_.front().op == Op::read);
   return !reads_under_way && parked_.empty() && next_is(Op::program);
 }
 
 std::uint64_t Sequencer::age() const {
   if (!issuing_.empty()) return 0;  // A half-sent operation is completed first.
-  if (!output_.empty()) return output_.front()->request;
-  return source().empty() ? 0 : source().front()->request;
+  if (!output_.empty()) return output_.front().request;
+  return source().empty() ? 0 : source().front().request;
 }
 
 /// Urgent reads wait while a copyback or a cache program occupies the registers.
@@ -53,7 +53,7 @@ bool Sequencer::may_suspend() const {
   }
   const ControllerConfig& controller = config_.controller;
   const bool enabled =
-      working_.front()->op == Op::erase ? controller.suspend_erase : controller.suspend_program;
+      working_.front().op == Op::erase ? controller.suspend_erase : controller.suspend_program;
   return enabled && suspensions_ < controller.max_suspends;
 }
 
@@ -62,11 +62,11 @@ bool Sequencer::starts_cache_read() const {
          next_is(Op::read);
 }
 
-bool Sequencer::needs_status() const { return !working_.empty() && !senses(working_.front()->op); }
+bool Sequencer::needs_status() const { return !working_.empty() && !senses(working_.front().op); }
 
 bool Sequencer::holds_data() const {
   return copies_held_ > 0 || !issuing_.empty() || !output_.empty() ||
-         (!working_.empty() && senses(working_.front()->op));
+         (!working_.empty() && senses(working_.front().op));
 }
 
 void Sequencer::prepare(Phase& phase) {
@@ -74,7 +74,7 @@ void Sequencer::prepare(Phase& phase) {
   engaged_ = true;
   on_bus_ = nullptr;
 
-  const bool sensing_ahead = !working_.empty() && working_.front()->op == Op::read;
+  const bool sensing_ahead = !working_.empty() && working_.front().op == Op::read;
   if (!issuing_.empty()) {
     prepare_issue(phase);
   } else if (active_) {
@@ -90,7 +90,7 @@ void Sequencer::prepare(Phase& phase) {
     prepare_issue(phase);
   }
 
-  const Command& served = on_bus_ ? *on_bus_ : *(working_.empty() ? parked_ : working_).front();
+  const Command& served = on_bus_ ? *on_bus_ : (working_.empty() ? parked_ : working_).front();
   phase.row = served.row;
   phase.request = served.request;
   phase.background = served.background;
@@ -98,17 +98,21 @@ void Sequencer::prepare(Phase& phase) {
 
 /// Takes the longest run of commands that can share one array operation.
 void Sequencer::take_operation() {
-  Commands& from = &source() == &urgent_ ? urgent_ : queue_;
-  auto end = from.begin();
-  const auto joins = [&](const Command* member) { return can_join(config_, *member, **end); };
+  CommandList& from = &source() == &urgent_ ? urgent_ : queue_;
+  const auto joins = [this](const Command& next) {
+    for (const Command& member : issuing_) {
+      if (!can_join(config_, member, next)) return false;
+    }
+    return true;
+  };
+  to_issue_ = &from.front();
   do {
-    issuing_.push_back(*end++);
-  } while (end != from.end() && std::all_of(issuing_.begin(), issuing_.end(), joins));
-  from.erase(from.begin(), end);
+    issuing_.push_back(from.pop_front());
+  } while (!from.empty() && joins(from.front()));
 }
 
 void Sequencer::prepare_issue(Phase& phase) {
-  const Command& command = *(on_bus_ = issuing_[issued_]);
+  const Command& command = *(on_bus_ = to_issue_);
   phase.closing = closing_of_issue();
   phase.step = command.step;
   switch (command.op) {
@@ -133,8 +137,8 @@ void Sequencer::prepare_issue(Phase& phase) {
 }
 
 Closing Sequencer::closing_of_issue() const {
-  const Command& command = *issuing_[issued_];
-  const bool last = issued_ + 1 == issuing_.size();
+  const Command& command = *to_issue_;
+  const bool last = command.link == nullptr;
   if (command.op == Op::erase) return last ? Closing::erase : Closing::erase_plane;
   if (senses(command.op)) {
     if (!last) return Closing::read_plane;
@@ -142,15 +146,14 @@ Closing Sequencer::closing_of_issue() const {
     return output_.empty() && working_.empty() ? Closing::read : Closing::cache_read;
   }
   if (!last)
-    return issuing_[issued_ + 1]->row.page == command.row.page ? Closing::program_plane
-                                                               : Closing::program_page;
+    return command.link->row.page == command.row.page ? Closing::program_plane : Closing::program_page;
   const bool chain = config_.controller.cache_program && command.op == Op::program && urgent_.empty() &&
                      next_is(Op::program);
   return chain ? Closing::cache_program : Closing::program;
 }
 
 void Sequencer::prepare_output(Phase& phase) {
-  const Command& command = *(on_bus_ = output_.front());
+  const Command& command = *(on_bus_ = &output_.front());
   // DDR moves whole words.
   const std::uint32_t odd =
       config_.bus.timing == TimingModel::onfi && config_.bus.interface != Interface::sdr;
@@ -184,7 +187,7 @@ bool Sequencer::advance(const Phase& phase) {
   }
   if (on_bus_) on_bus_->step = phase.step;
   if (more_follows(phase.closing)) {
-    ++issued_;
+    to_issue_ = to_issue_->link;
     return false;
   }
   confirm(phase);
@@ -195,73 +198,75 @@ void Sequencer::confirm(const Phase& phase) {
   last_closing_ = phase.closing;
   ready_at_ = phase.ready_at;
   active_ = true;
-  issued_ = 0;
   switch (phase.closing) {
     case Closing::suspend: ++suspensions_; break;
-    case Closing::resume: working_.swap(parked_); break;
+    case Closing::resume: working_ = parked_.take(); break;
     case Closing::cache_read:
     case Closing::cache_read_end:
-      if (!working_.empty()) output_.swap(working_);
-      working_.swap(issuing_);
+      if (!working_.empty()) output_ = working_.take();
+      working_ = issuing_.take();
       break;
     case Closing::program:
     case Closing::cache_program:
     case Closing::erase:
       suspensions_ = 0;
-      if (issuing_.front()->op == Op::copy_program) {
-        copies_held_ -= std::min(copies_held_, static_cast<std::uint32_t>(issuing_.size()));
-      }
-      previous_.swap(working_);
-      working_.swap(issuing_);
+      for (const Command& command : issuing_)
+        copies_held_ -= command.op == Op::copy_program && copies_held_ > 0;
+      previous_ = working_.take();
+      working_ = issuing_.take();
       break;
-    default: working_.swap(issuing_);
+    default: working_ = issuing_.take();
   }
-  for (Command* command : working_) command->times.array += phase.array_time;
+  for (Command& command : working_) command.times.array += phase.array_time;
 }
 
 void Sequencer::learn_ready(Time now, std::uint8_t status) {
   active_ = false;
   const bool cached_read = last_closing_ == Closing::cache_read || last_closing_ == Closing::cache_read_end;
-  Commands& awaited = cached_read ? output_ : last_closing_ == Closing::cache_program ? previous_ : working_;
-  for (Command* command : awaited) command->times.notice += now - ready_at_;
+  CommandList& awaited = cached_read                               ? output_
+                         : last_closing_ == Closing::cache_program ? previous_
+                                                                   : working_;
+  for (Command& command : awaited) command.times.notice += now - ready_at_;
 
   finish(previous_, status & status::fail_cached);
   if (cached_read || last_closing_ == Closing::cache_program) return;
-  if (last_closing_ == Closing::read) return output_.swap(working_);
-  if (last_closing_ == Closing::suspend && (status & status::suspended)) return parked_.swap(working_);
-  if (last_closing_ == Closing::copy_read) copies_held_ += static_cast<std::uint32_t>(working_.size());
-  finish(working_, status & status::fail);
+  if (last_closing_ == Closing::read) {
+    output_ = working_.take();
+  } else if (last_closing_ == Closing::suspend && (status & status::suspended)) {
+    parked_ = working_.take();
+  } else {
+    finish(working_, status & status::fail);
+  }
 }
 
 void Sequencer::finish_output(const Phase& phase) {
-  Command* command = output_.front();
-  output_.erase(output_.begin());
+  Command& command = output_.pop_front();
   // Once its data has begun to go out, a plain read can no longer become a cache read.
   if (last_closing_ == Closing::read) last_closing_ = Closing::none;
   // The last retry is taken to decode: the model has no uncorrectable reads.
-  if (phase.undecodable && command->retries < config_.controller.max_read_retries) {
-    ++command->retries;
-    urgent_.insert(urgent_.begin(), command);
-    return;
+  if (phase.undecodable && command.retries < config_.controller.max_read_retries) {
+    ++command.retries;
+    return urgent_.push_front(command);
   }
-  command->tag = phase.tag;
+  command.tag = phase.tag;
   done_.push_back(command);
   --size_;
 }
 
-void Sequencer::finish(Commands& commands, bool failed) {
-  for (Command* command : commands) {
-    command->failed = failed;
+void Sequencer::finish(CommandList& commands, bool failed) {
+  while (!commands.empty()) {
+    Command& command = commands.pop_front();
+    command.failed = failed;
+    copies_held_ += command.op == Op::copy_read;
     done_.push_back(command);
     --size_;
   }
-  commands.clear();
 }
 
 std::string Sequencer::describe_wait() const {
-  for (const Commands* commands : {&issuing_, &output_, &working_, &parked_, &urgent_, &queue_}) {
+  for (const CommandList* commands : {&issuing_, &output_, &working_, &parked_, &urgent_, &queue_}) {
     if (commands->empty()) continue;
-    const Command& command = *commands->front();
+    const Command& command = commands->front();
     return fmt::format(
         "channel {} way {} die {}: the {} of request {} (plane {} block {} page {}) waits for ", die_.channel,
         die_.way, die_.die, op_names[static_cast<std::size_t>(command.op)], command.request,

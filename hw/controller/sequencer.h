@@ -1,9 +1,9 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "hw/bus/phase.h"
+#include "hw/controller/command_list.h"
 
 namespace nandscope::hw {
 
@@ -17,10 +17,9 @@ enum class Want : std::uint8_t {
 /// what it has sent and what it has been told through learn_ready().
 class Sequencer {
  public:
-  using Commands = std::vector<Command*>;
-
   /// Finished commands are appended to `done`.
-  Sequencer(const Config& config, DieAddress die, Commands& done) : config_(config), done_(done), die_(die) {}
+  Sequencer(const Config& config, DieAddress die, CommandList& done)
+      : config_(config), done_(done), die_(die) {}
 
   void push(Command& command);
   std::uint32_t size() const { return size_; }
@@ -52,7 +51,7 @@ class Sequencer {
   /// Whether the next burst carries data in.
   bool loads_next() const;
   /// Whether a program has been opened and not yet confirmed.
-  bool loading() const { return !issuing_.empty() && issuing_.front()->op == Op::program; }
+  bool loading() const { return !issuing_.empty() && issuing_.front().op == Op::program; }
   /// Whether the die's registers hold, or are about to hold, data that is still needed.
   bool holds_data() const;
 
@@ -60,9 +59,9 @@ class Sequencer {
 
  private:
   /// The queue from which the next array operation comes.
-  const Commands& source() const { return !urgent_.empty() && may_overtake() ? urgent_ : queue_; }
+  const CommandList& source() const { return !urgent_.empty() && may_overtake() ? urgent_ : queue_; }
   bool may_overtake() const;
-  bool next_is(Op op) const { return !source().empty() && source().front()->op == op; }
+  bool next_is(Op op) const { return !source().empty() && source().front().op == op; }
   bool may_suspend() const;
   bool starts_cache_read() const;
 
@@ -72,30 +71,30 @@ class Sequencer {
   Closing closing_of_issue() const;
   void confirm(const Phase& phase);
   void finish_output(const Phase& phase);
-  void finish(Commands& commands, bool failed);
+  void finish(CommandList& commands, bool failed);
 
   const Config& config_;
-  Commands& done_;
+  CommandList& done_;
   DieAddress die_;
   bool active_ = false;
   bool engaged_ = false;
   Closing last_closing_ = Closing::none;
   std::uint32_t size_ = 0;
-  std::uint32_t issued_ = 0;       // How many of issuing_ have been sent.
   std::uint32_t moved_ = 0;        // The columns that an exited burst has moved.
   std::uint32_t copies_held_ = 0;  // Copyback reads whose programs are still to come.
   std::uint32_t suspensions_ = 0;  // Of the current program or erase.
+  Command* to_issue_ = nullptr;    // The first of issuing_ that has not been sent.
   Command* on_bus_ = nullptr;
   Time ready_at_ = 0;
 
-  Commands queue_;
-  Commands urgent_;
+  CommandList queue_;
+  CommandList urgent_;
   // The commands of one array operation move through these together.
-  Commands issuing_;   // Being sent.
-  Commands working_;   // In the array.
-  Commands output_;    // Reads whose data is to go out.
-  Commands previous_;  // A cache program whose result the next status read gives.
-  Commands parked_;    // Suspended.
+  CommandList issuing_;   // Being sent.
+  CommandList working_;   // In the array.
+  CommandList output_;    // Reads whose data is to go out.
+  CommandList previous_;  // A cache program whose result the next status read gives.
+  CommandList parked_;    // Suspended.
 };
 
 }  // namespace nandscope::hw

@@ -25,15 +25,12 @@ void SneakingController::decide() {
   if (prepared_) return send_prepared();
   if (owner_) return serve(*owner_);
 
-  if (scheme_->due() <= now) {
-    scheme_->list_due(poll_list_);
-    return poll(false);
-  }
+  const Time due = scheme_->due();
+  if (due <= now) return poll(scheme_->due_polls());
   if (Sequencer* next = next_to_serve()) return serve(*next);
-
-  poll_list_.clear();
-  scheme_->list_idle(poll_list_);
-  poll_list_.empty() ? rest() : poll(true);
+  if (const Polls polls = scheme_->idle_polls(); polls.size > 0) return poll(polls);
+  if (disable()) enable_at_ = now + under_onfi(config_.bus, config_.bus.ac.t_ceh);
+  decide_at(due);
 }
 
 Sequencer* SneakingController::next_to_serve() {
@@ -51,8 +48,7 @@ void SneakingController::serve(Sequencer& sequencer) {
   prepare(sequencer, work_.phase);
   if (!selection_ || !selection_->needs_78h(work_.phase, sequencer, backlog_)) return send_prepared();
   prepared_ = true;
-  poll_list_.assign(1, sequencer.die());
-  prepare_polls(aside_.phase);
+  prepare_polls({&work_.phase.die, 1}, aside_.phase);
   send(aside_);
 }
 
@@ -70,16 +66,10 @@ void SneakingController::send_prepared() {
   if (sneakable_) plan_sneak();
 }
 
-void SneakingController::poll(bool repeat) {
-  prepare_polls(aside_.phase);
-  aside_.phase.polls.repeat = repeat;
+void SneakingController::poll(const Polls& polls) {
+  prepare_polls(polls, aside_.phase);
   aside_.phase.polls.idle = !on_demand_ && bus_idle();
   send(aside_);
-}
-
-void SneakingController::rest() {
-  if (disable()) enable_at_ = timeline_.now() + under_onfi(config_.bus, config_.bus.ac.t_ceh);
-  decide_at(scheme_->due());
 }
 
 void SneakingController::phase_ended(Phase& phase) {

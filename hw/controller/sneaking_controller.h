@@ -24,8 +24,7 @@ class SneakingController final : public Controller {
   Sequencer* next_to_serve();
   void serve(Sequencer& sequencer);
   void send_prepared();
-  void poll(bool repeat);
-  void rest();
+  void poll(const Polls& polls);
 
   void plan_sneak();
   void check_burst();

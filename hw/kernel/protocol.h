@@ -32,12 +32,7 @@ struct Extension : tlm::tlm_extension<Extension<Item>> {
   }
 };
 
-template <class Item>
-Item& item_of(const tlm::tlm_generic_payload& payload) {
-  return *static_cast<Extension<Item>*>(payload.get_extension(Extension<Item>::ID))->item;
-}
-
-/// A payload with its extension attached for life.
+/// A payload with its extension attached for life. Every payload on these links is one of these.
 template <class Item>
 class Payload : public tlm::tlm_generic_payload {
  public:
@@ -55,6 +50,11 @@ class Payload : public tlm::tlm_generic_payload {
  private:
   Extension<Item> extension_;
 };
+
+template <class Item>
+Item& item_of(const tlm::tlm_generic_payload& payload) {
+  return static_cast<const Payload<Item>&>(payload).item();
+}
 
 /// A forward interface that refuses everything, for targets to override what they offer.
 template <class Item>

@@ -49,7 +49,8 @@ struct Command : Carried {
   /// carries the newest number and sets `background`.
   std::uint64_t request = 0;
   bool background = false;
-  CommandTimes times;  ///< Result.
+  CommandTimes times;       ///< Result.
+  Command* link = nullptr;  ///< The controller's own.
 };
 
 /// Whether two commands for one die may share an array operation: as planes of a multi-plane command, or

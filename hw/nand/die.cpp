@@ -269,7 +269,7 @@ void Die::show() {
   }
   if (pull == pulls_low_) return;
   pulls_low_ = pull;
-  pull ? line->pull() : line->release();
+  pull ? line_->pull() : line_->release();
 }
 
 }  // namespace nandscope::hw

@@ -55,6 +55,7 @@ class Die : public sc_core::sc_module, Target<Phase> {
     std::uint8_t fail_bits = 0;
   };
 
+  void end_of_elaboration() override { line_ = line[0]; }
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
 
   // The interface.
@@ -78,6 +79,7 @@ class Die : public sc_core::sc_module, Target<Phase> {
   Timeline& timeline_;
   const Config& config_;
   const Probe& probe_;
+  OpenDrainLine* line_ = nullptr;
   DieAddress address_;
   LineKind line_kind_;
   Alarm alarm_;

@@ -26,7 +26,7 @@ class Dcs : public Scheme {
   }
 
   Time due() const override { return finished_.empty() ? never : 0; }
-  void list_due(DieList& dies) override { dies.assign(1, finished_.front()); }
+  Polls due_polls() override { return polls_to(&*active_[wiring_.slot_of(finished_.front())], 1); }
 
  private:
   std::vector<std::optional<DieAddress>> active_;  // By slot, which is also the line.

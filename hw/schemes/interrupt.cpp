@@ -43,11 +43,11 @@ class Ics : public Scheme {
 
   Time due() const override { return raised_.empty() ? never : lines_[raised_.front()].due; }
 
-  void list_due(DieList& dies) override {
+  Polls due_polls() override {
     Line& line = lines_[raised_.front()];
     // Still low after a whole round: a die finished just after it was asked.
     if (line.asked >= line.active.size()) line.asked = 0;
-    dies.assign(line.active.begin() + static_cast<std::ptrdiff_t>(line.asked), line.active.end());
+    return polls_to(&line.active[line.asked], line.active.size() - line.asked);
   }
 
   void polled(const Phase& run) override {

@@ -39,12 +39,16 @@ class Wocs : public Scheme {
     return sweeping_ && !active_.empty() && wiring_.slot_of(active_.back()) >= cursor_ ? 0 : never;
   }
 
-  void list_due(DieList& dies) override { dies.assign(from(cursor_), active_.end()); }
+  Polls due_polls() override {
+    run_.assign(from(cursor_), active_.end());
+    return polls_to(run_.data(), run_.size());
+  }
 
-  void list_idle(DieList& dies) override {
+  Polls idle_polls() override {
     sweeping_ = false;
-    dies.resize(active_.size());
-    std::rotate_copy(active_.begin(), from(cursor_), active_.end(), dies.begin());
+    run_.resize(active_.size());
+    std::rotate_copy(active_.begin(), from(cursor_), active_.end(), run_.begin());
+    return polls_to(run_.data(), run_.size(), true);
   }
 
   void polled(const Phase& run) override { cursor_ = wiring_.slot_of(run.die) + 1; }
@@ -59,6 +63,7 @@ class Wocs : public Scheme {
   }
 
   DieList active_;  // By slot.
+  DieList run_;     // A copy, because R/B# may settle a die in the middle of a run.
   std::uint32_t cursor_ = 0;
   bool sweeping_ = false;  // The sweep after a burst; it goes ahead of other work.
 };

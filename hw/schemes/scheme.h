@@ -51,11 +51,11 @@ class Scheme {
 
   /// When status reads next go ahead of all other work, or `never`.
   virtual Time due() const = 0;
-  /// Lists those reads, at or after that time. The run stops at the first die that is ready.
-  virtual void list_due(DieList& dies) = 0;
-  /// Lists the dies to poll round and round while nothing else wants the bus.
-  virtual void list_idle(DieList& /*dies*/) {}
-  /// Called with each run that came from those lists, before deactivated().
+  /// Those reads, asked for at or after that time. The run stops at the first die that is ready.
+  virtual Polls due_polls() = 0;
+  /// The dies, if any, to poll round and round while nothing else wants the bus.
+  virtual Polls idle_polls() { return {}; }
+  /// Called with each such run, before deactivated(). Its list of dies must last until then.
   virtual void polled(const Phase& /*run*/) {}
 
   /// Whether due status reads and new commands end a burst at once.
@@ -68,6 +68,10 @@ class Scheme {
   virtual bool has_dies_to_sweep() const { return false; }
 
  protected:
+  static Polls polls_to(const DieAddress* first, std::size_t count, bool repeat = false) {
+    return {first, static_cast<std::uint32_t>(count), repeat};
+  }
+
   Client& controller_;
   Timeline& timeline_;
   const Config& config_;

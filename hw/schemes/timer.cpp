@@ -53,7 +53,7 @@ class Timer : public Scheme {
   }
 
   Time due() const override { return agenda_.empty() ? never : agenda_.back().time; }
-  void list_due(DieList& dies) override { dies.assign(1, agenda_.back().die); }
+  Polls due_polls() override { return polls_to(&agenda_.back().die, 1); }
 
   void polled(const Phase& run) override {
     if (run.status & status::ready) return;
