@@ -7,7 +7,7 @@ build_packages=(cmake g++ ninja-build pkg-config libabsl-dev libarchive-dev
   libboost-program-options-dev libfmt-dev libjs-chart.js libtomlplusplus-dev nlohmann-json3-dev zlib1g-dev)
 [[ -n ${SYSTEMC_HOME:-} ]] || build_packages+=(libsystemc-dev)
 # shellcheck disable=SC2034  # For the scripts that source this one.
-test_packages=("${build_packages[@]}" libgmock-dev libgtest-dev)
+test_packages=("${build_packages[@]}" iverilog libgmock-dev libgtest-dev)
 
 # need PACKAGE...: installs those that are missing. Without apt, CMake says what it lacks.
 need() {

@@ -104,13 +104,13 @@ void Die::open(Phase& phase) {
 
 void Die::move_data(Phase& phase) {
   column_ += phase.bytes;
-  if (phase.exited) return;
   if (phase.burst == Burst::in) {
-    part_.tag += damage_;
+    if (!phase.exited) part_.tag += damage_;
     return;
   }
   const Register& source = planes_[phase.row.plane].cache;
   phase.tag = source.tag + damage_;
+  if (phase.exited) return;
   phase.undecodable = source.undecodable;
   if (unread_pages_ > 0 && --unread_pages_ == 0) show();
 }

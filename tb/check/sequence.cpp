@@ -18,7 +18,7 @@ Sequence::Sequence(const hw::Config& config, std::uint32_t targets, bool from_po
   luns_per_target_ = wiring.dies_per_target;
   packets_select_ = wiring.separate_command_bus;
   luns_.assign(std::size_t{targets} * luns_per_target_, from_power_on ? Lun{} : unknown_lun());
-  if (luns_per_target_ > 1) return;
+  if (luns_per_target_ > 1 && !from_power_on) return;
   for (Target& target : targets_) target.selected = 0;
 }
 

@@ -6,3 +6,4 @@ function(nandscope_fuzzer name)
 endfunction()
 
 nandscope_fuzzer(trace nandscope_trace)
+nandscope_fuzzer(vcd nandscope_check nandscope_config)

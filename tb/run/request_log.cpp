@@ -21,6 +21,7 @@ char* put_time(char* out, Time time) {
 }  // namespace
 
 RequestLog::RequestLog(OutputFile& file, const Config& config) : file_(file), streams_(streams_of(config)) {
+  if (is_directed(config)) op_names_ = {"read", "program", "erase"};
   file_.write(fmt::format("id,line,op,offset,bytes,start_us,end_us,latency_us,channel,way,die,{}_us,stream\n",
                           fmt::join(part_names, "_us,")));
 }
@@ -29,7 +30,7 @@ void RequestLog::add(const Transaction& transaction) {
   char row[512];  // Twenty fields of at most 22 characters.
   char* out = fmt::format_to(row, FMT_COMPILE("{},"), transaction.id);
   if (transaction.line) out = fmt::format_to(out, FMT_COMPILE("{}"), transaction.line);
-  out = fmt::format_to(out, FMT_COMPILE(",{},{},{}"), op_names[static_cast<std::size_t>(transaction.op)],
+  out = fmt::format_to(out, FMT_COMPILE(",{},{},{}"), op_names_[static_cast<std::size_t>(transaction.op)],
                        transaction.offset, transaction.bytes);
   for (const Time time : {transaction.start, transaction.end, transaction.latency()})
     out = put_time(out, time);

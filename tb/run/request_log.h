@@ -16,6 +16,7 @@ class RequestLog {
  private:
   OutputFile& file_;
   std::vector<StreamOptions> streams_;
+  std::array<std::string_view, op_names.size()> op_names_ = op_names;
 };
 
 }  // namespace nandscope::tb

@@ -90,8 +90,10 @@ TextRows overview(const Json& result) {
                                  text(config["bus"]["timing"]), text(result["controller_pins"]))},
       {"Workload", workload(result)},
       {},
-      {"Requests", fmt::format("{} in {}: {}", count(host["requests"]), readable_time(host["time_us"]),
-                               counts(host, {"reads", "writes", "trims", "flushes"}))},
+      {"Requests",
+       fmt::format("{} in {}: {}", count(host["requests"]), readable_time(host["time_us"]),
+                   directed(result) ? counts(result["flash"], {"page_reads", "page_programs", "block_erases"})
+                                    : counts(host, {"reads", "writes", "trims", "flushes"}))},
       {"Throughput", throughput(host)}};
   if (!result.contains("streams")) return rows;
   for (const auto& stream : result["streams"].items())

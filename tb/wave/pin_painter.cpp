@@ -25,7 +25,7 @@ PhaseCode code_of(Closing closing) {
   }
 }
 
-PhaseCode code_of(const hw::Phase& phase) {
+PhaseCode code_of(const hw::Phase& phase, bool again) {
   switch (phase.opening) {
     case Opening::erase: return PhaseCode::erase;
     case Opening::program: return PhaseCode::program;
@@ -33,8 +33,9 @@ PhaseCode code_of(const hw::Phase& phase) {
     case Opening::select: return PhaseCode::select;
     case Opening::resume_out:
     case Opening::resume_in: return PhaseCode::resume;
-    case Opening::status: return PhaseCode::status;
-    case Opening::status_enhanced: return PhaseCode::status_enhanced;
+    case Opening::status: return again ? PhaseCode::status_again : PhaseCode::status;
+    case Opening::status_enhanced:
+      return again ? PhaseCode::status_enhanced_again : PhaseCode::status_enhanced;
     case Opening::plane_wait: return PhaseCode::plane_wait;
     case Opening::sca_burst: return PhaseCode::framing;
     default: return code_of(phase.closing);
@@ -73,6 +74,8 @@ void PinPainter::paint(const hw::Phase& phase, std::uint64_t poll, Time begin) {
     const hw::Cycle& cycle = cycles[index];
     if (cycle.kind == Kind::wait || cycle.kind == Kind::preamble || cycle.kind == Kind::postamble) continue;
     if (cycle.kind == Kind::command) vcd_.set(time, signals_.opcode, cycle.byte);
+    if (cycle.kind == Kind::status || (cycle.kind == Kind::data && !sca)) vcd_.release(time, signals_.opcode);
+    if (cycle.kind == Kind::status) vcd_.set(begin, signals_.status, cycle.byte);
     if (sca && cycle.kind != Kind::data) {
       packet(cycle, time, ce_n);
     } else if (cycle.kind == Kind::data || cycle.kind == Kind::status) {
@@ -85,6 +88,7 @@ void PinPainter::paint(const hw::Phase& phase, std::uint64_t poll, Time begin) {
   }
   if (phase.opening != Opening::sca_burst) vcd_.release(time, signals_.opcode);
   if (!sca) hold(ce_n, 0, begin, exit.value_or(time));
+  if (phase.is_status()) vcd_.release(time, signals_.status);
   label(phase, die, begin, time);
 }
 
@@ -94,7 +98,7 @@ void PinPainter::label(const hw::Phase& phase, hw::DieAddress die, Time begin, T
   const auto show = [&](Time time, PhaseCode code) {
     vcd_.set(time, labels.phase, static_cast<unsigned>(code));
   };
-  show(begin, code_of(phase));
+  show(begin, code_of(phase, begin / (end - begin) % 2 == 1));
   if (bursts) {
     const PhaseCode out = phase.undecodable ? PhaseCode::undecodable : PhaseCode::data_out;
     show(phase.data_begin, phase.burst == hw::Burst::out ? out : PhaseCode::data_in);

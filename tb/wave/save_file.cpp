@@ -36,6 +36,7 @@ struct Style {
 constexpr Style styles[] = {
     {"phase", hex | filtered, plain, "phase.txt"},
     {"opcode", hex | filtered, green, "opcode.txt"},
+    {"status", hex | filtered, green, "status.txt"},
     {"state", hex | filtered, plain, "state.txt"},
     {"way", decimal, plain},
     {"die", decimal, plain},
@@ -57,7 +58,7 @@ const Style& style_of(std::string_view name) {
 
 // The window's size, and what its panes and bars leave for the waves, in pixels.
 constexpr int window_width = 1500, names_width = 210, waves_width = 1222;
-constexpr int bars_height = 130, row_height = 23, max_height = 1050;
+constexpr int bars_height = 110, row_height = 23, max_height = 1040;
 
 /// Lists the signals in groups, a channel's ways below it. What never moved is left out.
 class Rows {
@@ -106,6 +107,7 @@ class Rows {
       const unsigned hidden = groups_.size() == 1 ? closed | collapsed : collapsed;
       text += fmt::format("@{:x}\n-{}\n", group_ends | (open ? 0 : hidden), groups_.back());
       groups_.pop_back();
+      visible += open;
     }
     while (groups_.size() < scope.size()) {
       const unsigned hidden = groups_.empty() ? closed : collapsed;

@@ -30,6 +30,7 @@ ChannelSignals::ChannelSignals(VcdWriter& vcd, const hw::Config& config, std::ui
   paused = add("paused", 1, 0);
   command_bus = sca ? labels("ca_") : data_bus;
   opcode = add("opcode", 8, z);
+  status = add("status", 8, z);
   if (sca) {
     ca_clk = add("ca_clk", 1, 0);
     ca = add("ca", 2, 0);

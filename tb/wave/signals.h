@@ -25,6 +25,9 @@ enum class PhaseCode : std::uint8_t {
   resume_array,
   undecodable,
   framing,
+  // Reads that come back to back alternate with these, so that a viewer draws each as a box of its own.
+  status_again,
+  status_enhanced_again,
 };
 
 struct ChannelSignals {
@@ -43,7 +46,7 @@ struct ChannelSignals {
 
   Labels data_bus;
   Labels command_bus;  ///< The same signals, but under SCA.
-  Signal paused, request, background, opcode;
+  Signal paused, request, background, opcode, status;
   Signal cle, ale, we_n;  ///< Not under SCA.
   Signal ca, ca_clk;      ///< Only under SCA.
   Signal re_n, dqs, dq;

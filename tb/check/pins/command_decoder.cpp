@@ -32,7 +32,7 @@ constexpr std::uint8_t end_column_change = 0xe0;
 
 constexpr Form forms[] = {
     {0x00, "read", Address::full, Opening::read},
-    {0x05, "change read column", Address::column, Opening::resume_out},
+    {0x05, "change read", Address::column, Opening::resume_out},
     {0x06, "select data", Address::full, Opening::select},
     {0x60, "erase", Address::row, Opening::erase},
     {0x70, "read status", Address::none, Opening::status},

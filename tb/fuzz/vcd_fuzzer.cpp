@@ -1,0 +1,43 @@
+// Any bytes must give an InputError, or findings that lie within the waveform.
+#include "hw/base/error.h"
+#include "tb/check/vcd/waveform_check.h"
+#include "tb/config/config.h"
+#include "tb/fuzz/input_file.h"
+
+namespace nandscope::tb {
+namespace {
+
+void check_file(const std::string& path, std::uint8_t bits) {
+  VcdReader vcd(path);
+  Config config;
+  config.hardware.bus.timing = hw::TimingModel::onfi;
+  for (const std::string& setting : vcd.settings().value_or(std::vector<std::string>{}))
+    apply_setting(config, setting);
+  hw::validate(config.hardware);
+
+  WaveformCheck check;
+  if (bits & 1) check.map.add("we_n=we_n");
+  if (bits & 2) check.map.add("ce_n=way0.ce_n,dq[7:6]");
+  if (bits & 4) check.from = 300 * ns;
+  if (bits & 8) check.on_command = [](Time, const std::string&, std::string_view) {};
+  Time earliest = never;
+  check.on_finding = [&](const Finding& finding, const std::string&) {
+    earliest = std::min(earliest, finding.place.time);
+  };
+  if (const Time begin = check.run(vcd, config.hardware).begin; earliest < begin) std::abort();
+}
+
+}  // namespace
+}  // namespace nandscope::tb
+
+// The first byte picks the options, and the rest is the file.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  if (size == 0) return 0;
+  const nandscope::tb::InputFile file(data + 1, size - 1);
+  try {
+    nandscope::tb::check_file(file.path(), data[0]);
+  } catch (const nandscope::InputError&) {
+    return 0;
+  }
+  return 0;
+}

@@ -1,0 +1,280 @@
+// Each rule against a sequence that breaks it and no other, and legal sequences against all of them.
+#include <gmock/gmock.h>
+
+#include "tb/check/bus_checker.h"
+#include "tb/tests/check/checked.h"
+#include "tb/tests/check/pin_script.h"
+#include "tb/tests/support/scratch.h"
+
+namespace nandscope::tb {
+namespace {
+
+using Settings = std::vector<std::string>;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+struct Case {
+  std::string rule;
+  std::string words;
+  Settings settings = {};
+  Bus bus = Bus::ddr;
+};
+
+Checked check(const Case& script, const Delays& delays = {}) {
+  const Scratch scratch;
+  Settings settings = script.settings;
+  if (script.bus == Bus::sdr) settings.insert(settings.end(), {"bus.interface=sdr", "bus.rate=40"});
+  if (script.bus == Bus::sca) settings.emplace_back("controller.scheme=sca");
+  return Checked(Scratch::write("pins.vcd", pin_script(script.words, script.bus, delays)), settings);
+}
+
+const std::string read = "00 @0.0.1.2 30 ready ";
+const std::string program = "80 @0.0.1.2 in 10 ";
+const std::string busy_sibling = "60 r1.0.7.0 D0 ";
+const Settings no_clear{"nand.program_clear=off"};
+const Settings one_pass{"nand.one_pass=on"};
+
+const std::vector<Case> legal{
+    {"read", read + "out 05 c64 E0 out 70 =E0 00 out"},
+    {"start-up", "ce:00 FF ready ce:10 90 a0 out EC a0 ready out EF a1 in ready " + read + "out"},
+    {"program", program + "70 =80 70 =E0 80 @0.0.1.3 in 85 c8 in 10 ready 60 r0.0.1.0 D0 ready " + program},
+    {"planes", "00 @0.0.1.2 32 +500 00 @0.1.9.2 30 ready 06 @0.0.1.2 E0 out 06 @0.1.9.2 E0 out"},
+    {"jedec", "60 r0.0.1.0 60 r0.1.1.0 D0 ready " + read + "00 @0.0.1.2 05 c0 E0 out"},
+    {"sneak out", read + "out " + busy_sibling + "78 r0.0.0.0 =E0 05 c4 E0 out"},
+    {"sneak in", "80 @0.0.1.2 in 78 r1.0.0.0 =E0 00 @1.0.0.0 30 85 @0.0.1.2 in 10"},
+    {"leave by 11h", "80 @0.0.1.2 in 11 +500 85 @0.0.1.2 in 10"},
+    {"other target", read + "out ce:01 60 r0.0.0.0 D0 ce:10 +200 out"},
+    {"program clear", read + "80 @1.0.0.0 in 10 78 r0.0.0.0 =E0 06 @0.0.1.2 E0 out"},
+    {"cache read", read + "31 ready out 00 @0.1.4.4 31 ready 06 @0.0.1.3 E0 out 3F ready 06 @0.1.4.4 E0 out"},
+    {"cache program", "80 @0.0.1.0 in 15 ready 80 @0.0.1.1 in 15 ready 70 =E0 " + read},
+    {"copyback", "00 @0.1.1.2 35 ready 85 @0.1.5.0 10"},
+    {"suspend", program + "61 ready 70 =E4 " + read + "out D2 ready 80 @0.0.1.3 in 10"},
+    {"suspend too late", program + "61 70 =E0 80 @0.0.1.3 in 10"},
+    {"word line", "80 @0.0.1.3 in 1A +500 80 @0.0.1.4 in 1A +500 80 @0.0.1.5 in 10", one_pass},
+    {"sdr", read + "out 05 c3 E0 out " + program + "70 =E0 60 r0.0.1.0 D0", {}, Bus::sdr},
+    {"sca", read + "06 @0.0.1.2 E0 sce0 out " + busy_sibling + "sct0 78 r1.0.0.0 =E0", {}, Bus::sca},
+};
+
+const std::vector<Case> illegal{
+    {"busy-die", "00 @0.0.1.2 30 00 @0.0.1.3 30"},
+    {"busy-die", "00 @0.0.1.2 30 out"},
+    {"busy-die", program + "70 =80 " + read},
+    {"busy-die", "00 @0.0.1.2 32 00 @0.1.1.2 30"},
+    {"address-range", "00 @0.0.1.63 30"},
+    {"address-range", "00 @3.0.1.0 30", {"drive.dies=3"}},
+    {"plane-address", "00 @0.0.1.2 32 +500 00 @0.0.2.2 30"},
+    {"plane-address", "80 @0.0.1.2 in 11 +500 80 @0.1.1.3 in 10"},
+    {"plane-address", "80 @0.0.1.2 in 1A +500 80 @0.0.1.3 in 10", one_pass},
+    {"page-order", program + "ready 80 @0.0.1.1 in 10"},
+    {"page-order", program + "ready " + program},
+    {"unknown-opcode", "42"},
+    {"address-cycles", "00 c0 a1 a2 30"},
+    {"address-cycles", "00 @0.0.1.2 a0 30"},
+    {"confirm", "00 @0.0.1.2 D0"},
+    {"confirm", read + "05 c0 out"},
+    {"confirm", "80 @0.0.1.2 in " + read},
+    {"confirm", "00 @0.0.1.2 32 +500 60 r0.1.1.0 D0"},
+    {"odd-column", read + "05 c3 E0 out"},
+    {"lun-select", read + busy_sibling + "06 @0.0.1.2 E0 out"},
+    {"status-contention", busy_sibling + "00 @0.0.1.2 30 70 =80"},
+    {"column-change", read + busy_sibling + "78 r0.0.0.0 =E0 00 out"},
+    {"no-data", "06 @0.0.1.2 E0 out"},
+    {"no-data", read + "06 @0.1.1.2 E0 out"},
+    {"no-program", read + "in"},
+    {"no-program", "00 @0.1.1.2 35 ready 85 @0.0.5.0 10"},
+    {"no-program", read + "85 @0.0.5.0 10"},
+    {"resume-address", "80 @0.0.1.2 in 85 @0.1.1.2 in 10"},
+    {"register-cleared", read + "80 @1.0.0.0 in 10 78 r0.0.0.0 =E0 06 @0.0.1.2 E0 out", no_clear},
+    {"register-cleared", "80 @0.0.1.2 in 80 @1.0.0.0 in 10 85 @0.0.1.2 in 10", no_clear},
+    {"cache-sequence", "31"},
+    {"cache-sequence", read + "31 ready 60 r0.0.1.0 D0"},
+    {"cache-sequence", "80 @0.0.1.0 in 15 70 =C0 " + read},
+    {"suspend", read + "61"},
+    {"suspend", read + "D2"},
+    {"suspend", program + "61 70 =E4 60 r0.0.2.0 D0"},
+    {"ce-contention", "ce:00 70 =E0"},
+    {"unknown-level", "ale:1 70"},
+    {"unknown-level", "70 =E0 re_n:x"},
+    {"sca-packet", "p9", {}, Bus::sca},
+    {"sca-packet", "half", {}, Bus::sca},
+    {"sca-frame", read + "06 @0.0.1.2 E0 out", {}, Bus::sca},
+    {"sca-frame", "sce0 sce1", {}, Bus::sca},
+    {"sca-frame", "sce0 sct1", {}, Bus::sca},
+    {"sca-frame", read + "06 @0.0.1.2 E0 sce0 out 60 r0.0.0.0 D0", {}, Bus::sca},
+};
+
+/// A delay at ONFI's limit, and the step that takes it past.
+struct Limit {
+  Case script;
+  Time Delays::*delay;
+  Time limit;
+  Time step = -ps;
+  Time Delays::*other = &Delays::ch;
+  Time other_value = 20 * ns;
+};
+
+const std::vector<Limit> limits{
+    {{"tWC", read}, &Delays::wh, 14 * ns, -ps, &Delays::wp, 11 * ns},
+    {{"tWP", read}, &Delays::wp, 11 * ns},
+    {{"tWH", read}, &Delays::wh, 11 * ns},
+    {{"tCS", "ce:01 70"}, &Delays::cs, 20 * ns},
+    {{"tCH", "70 ce:11"}, &Delays::ch, 5 * ns},
+    {{"tCEH", "70 ce:10"}, &Delays::ceh, 20 * ns},
+    {{"tCALS", read}, &Delays::cals, 15 * ns},
+    {{"tCALH", read}, &Delays::calh, 5 * ns},
+    {{"tDS", read}, &Delays::ds, 5 * ns},
+    {{"tDH", read}, &Delays::dh, 5 * ns},
+    {{"tWB", program + "70 =80"}, &Delays::wb, 100 * ns},
+    {{"tWB", read}, &Delays::busy, 100 * ns, +ps},
+    {{"tWHR", "70 =E0"}, &Delays::whr, 80 * ns},
+    {{"tRR", read + "out"}, &Delays::rr, 20 * ns},
+    {{"tRHW", "70 =E0 70", {}, Bus::sdr}, &Delays::rhw, 100 * ns},
+    {{"tRHW", "70 =E0 70"}, &Delays::rhw, 100 * ns, -ps, &Delays::post, 40 * ns},
+    {{"tADL", program}, &Delays::to_data, 380 * ns},  // The preamble takes another 20 ns.
+    {{"tADL", program, {}, Bus::sdr}, &Delays::to_data, 370 * ns},
+    {{"tCCS", read + "05 c0 E0 out"}, &Delays::to_data, 300 * ns},
+    {{"tCCS", "00 @0.0.1.2 35 ready 85 @0.0.5.0 in 10"}, &Delays::to_data, 280 * ns},
+    // A strobe's cycle is allowed 1 ps for rounding.
+    {{"tRC", read + "out", {"bus.rate=400"}}, &Delays::high, 2500 * ps, -2 * ps, &Delays::low, 2500 * ps},
+    {{"tRC", read + "out", {}, Bus::sdr}, &Delays::high, 13 * ns, -2 * ps, &Delays::low, 12 * ns},
+    {{"tDSC", program, {"bus.rate=400"}}, &Delays::high, 2500 * ps, -2 * ps, &Delays::low, 2500 * ps},
+    {{"tRP", read + "out", {}, Bus::sdr}, &Delays::low, 11 * ns},
+    {{"tREH", read + "out", {}, Bus::sdr}, &Delays::high, 11 * ns},
+    {{"tRPRE", read + "out"}, &Delays::pre, 15 * ns},
+    {{"tRPST", read + "out", {"bus.rate=400"}}, &Delays::post, 27500 * ps, -2 * ps},
+    {{"tRPSTH", read + "out"}, &Delays::post_hold, 15 * ns},
+    {{"tWPRE", program}, &Delays::pre, 15 * ns},
+    {{"tWPST", program}, &Delays::post, 6500 * ps},
+    {{"tWPSTH", program}, &Delays::post_hold, 25 * ns},
+    {{"tCACI", read, {}, Bus::sca}, &Delays::ca_edge, 2 * ns},
+};
+
+TEST(Rules, LegalSequencesPass) {
+  for (const Case& script : legal) EXPECT_THAT(check(script).findings, IsEmpty()) << script.rule;
+}
+
+TEST(Rules, EachBadSequenceFiresItsRuleAlone) {
+  for (const Case& script : illegal)
+    EXPECT_THAT(check(script).rules, ElementsAre(script.rule)) << script.words;
+}
+
+TEST(Rules, EachDelayPassesAtItsLimitAndFiresJustPastIt) {
+  for (const Limit& row : limits) {
+    Delays delays;
+    delays.cals = delays.ds = 15 * ns;
+    delays.calh = delays.dh = 5 * ns;
+    delays.*row.other = row.other_value;
+    delays.*row.delay = row.limit;
+    EXPECT_THAT(check(row.script, delays).findings, IsEmpty()) << row.script.rule;
+    delays.*row.delay += row.step;
+    EXPECT_THAT(check(row.script, delays).rules, ElementsAre(row.script.rule));
+  }
+}
+
+TEST(Rules, AllHaveATest) {
+  std::set<std::string> tested{"bus-overlap"};  // Only bus events can break it: see below.
+  for (const Case& script : illegal) tested.insert(script.rule);
+  for (const Limit& row : limits) tested.insert(row.script.rule);
+  for (const RuleRow& rule : rule_table) EXPECT_EQ(tested.count(rule.name), 1) << rule.name;
+}
+
+TEST(Rules, UnderPaperTimingOnlyTheDiesRulesApply) {
+  Delays hasty;
+  hasty.wb = hasty.whr = 30 * ns;
+  EXPECT_THAT(check({"", program + "70 =80 " + read, {"bus.timing=paper"}}, hasty).rules,
+              ElementsAre("busy-die"));
+}
+
+TEST(Listing, GivesEachCommandWithItsDieAndAddress) {
+  const Checked checked = check({"", "ce:01 00 @2.1.700.9 30 78 r2.0.0.0 =E1 05 c512 E0 out"});
+  EXPECT_THAT(checked.listing,
+              ElementsAre("tb.ce_n[1].die2 00h read plane 1 block 700 page 9 column 0",
+                          "tb.ce_n[1].die2 30h start read", "tb.ce_n[1].die2 78h read status enhanced",
+                          "tb.ce_n[1].die2 status E1h ready, fail", "tb.ce_n[1].die2 status E1h ready, fail",
+                          "tb.ce_n[1].die2 05h change read column 512", "tb.ce_n[1].die2 data out, 4 bytes"));
+}
+
+class BusEvents : public testing::Test, hw::Observer {
+ protected:
+  BusEvents() {
+    config.bus.timing = hw::TimingModel::onfi;
+    checker.emplace(config, probe);
+    probe.attach(*this, hw::Probe::violations);
+  }
+
+  hw::Phase next(hw::Opening opening, std::uint16_t way, std::uint16_t die) {
+    hw::Phase phase;
+    phase.opening = opening;
+    phase.die = {3, way, die};
+    phase.request = ++request_;
+    phase.begin = now_;
+    phase.data_begin = phase.data_end = phase.end = now_ += us;
+    return phase;
+  }
+  void start_read(std::uint16_t way, std::uint16_t die, Time ready_at) {
+    hw::Phase phase = next(hw::Opening::read, way, die);
+    phase.closing = hw::Closing::read;
+    phase.ready_at = ready_at;
+    probe.emit(phase);
+  }
+  void poll(const std::vector<hw::DieAddress>& dies, std::uint64_t count) {
+    const hw::DieAddress last = dies[(count - 1) % dies.size()];
+    hw::Phase phase = next(hw::Opening::status_enhanced, last.way, last.die);
+    phase.polls.dies = dies.data();
+    phase.polls.size = dies.size();
+    phase.polls.count = count;
+    probe.emit(phase);
+  }
+  void send_out(hw::Opening opening, std::uint16_t way, std::uint16_t die) {
+    hw::Phase phase = next(opening, way, die);
+    phase.burst = hw::Burst::out;
+    probe.emit(phase);
+  }
+
+  hw::Config config;
+  hw::Probe probe;
+  std::optional<BusChecker> checker;
+  std::vector<std::string> found;
+
+ private:
+  void on_violation(const hw::Violation& broken) override {
+    found.push_back(broken.rule + ' ' + std::to_string(broken.die.channel) + '.' +
+                    std::to_string(broken.die.way) + '.' + std::to_string(broken.die.die) + " request " +
+                    std::to_string(broken.request));
+  }
+
+  Time now_ = 0;
+  std::uint64_t request_ = 0;
+};
+
+TEST_F(BusEvents, TheLastLapOfAFoldedRunDecidesWhichDieIsSelected) {
+  const std::vector<hw::DieAddress> dies{{3, 5, 1}, {3, 2, 0}, {3, 5, 2}};
+  start_read(5, 2, never);
+  start_read(5, 1, 0);
+  poll(dies, 3'000'000'000'002);  // Ends on way 2, after die 1 of way 5.
+  send_out(hw::Opening::select, 5, 1);
+  EXPECT_THAT(found, IsEmpty());
+  poll(dies, 3'000'000'000'003);
+  send_out(hw::Opening::select, 5, 1);
+  EXPECT_THAT(found, ElementsAre("lun-select 3.5.1 request 6"));
+}
+
+TEST_F(BusEvents, AResumeMustGoToTheSelectedDieAndChangeTheColumn) {
+  start_read(0, 0, 0);
+  start_read(0, 1, 0);
+  send_out(hw::Opening::resume_out, 0, 0);
+  poll({{3, 0, 0}}, 1);
+  send_out(hw::Opening::none, 0, 0);
+  EXPECT_THAT(found, ElementsAre("lun-select 3.0.0 request 3", "column-change 3.0.0 request 5"));
+}
+
+TEST_F(BusEvents, PhasesMayNotOverlap) {
+  start_read(0, 0, 0);
+  hw::Phase early = next(hw::Opening::plane_wait, 1, 0);
+  early.begin -= ps;
+  probe.emit(early);
+  EXPECT_THAT(found, ElementsAre("bus-overlap 3.1.0 request 2"));
+}
+
+}  // namespace
+}  // namespace nandscope::tb
