@@ -38,6 +38,11 @@ nandscope_library(nandscope_sweep sweep)
 nandscope_embed(nandscope_sweep studies ../configs/studies/*.toml)
 target_link_libraries(nandscope_sweep PUBLIC nandscope_report PRIVATE Boost::boost)
 
+nandscope_library(nandscope_platform platform)
+target_link_libraries(nandscope_platform PUBLIC nandscope_run nandscope_wave)
+add_executable(socket_bench EXCLUDE_FROM_ALL bench/socket.cpp)
+target_link_libraries(socket_bench PRIVATE nandscope_platform)
+
 file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(nandscope ${commands})
 set_target_properties(nandscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

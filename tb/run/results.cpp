@@ -61,6 +61,7 @@ std::string workload(const Json& result) {
   const Json& options = config["workload"];
   const std::string depth = text(config["host"]["queue_depth"]);
   const bool timed = config["host"]["replay"] == "timed";
+  if (result.contains("module")) return fmt::format("the socket of {}, depth {}", text(result["module"]), depth);
   if (directed(result)) return text(options["trace"]) + " (flash), no FTL";
   if (result.contains("streams")) {
     return fmt::format("{} streams, {}, depth {}", result["streams"].size(),
@@ -148,7 +149,7 @@ TextRows internals(const Json& result) {
 std::string advice(const Json& result) {
   const Json& bus = result["bus"];
   const double busy = 1 - bus["idle"].get<double>() - bus["idle_poll"].get<double>();
-  if (busy >= idle_bus || directed(result)) return "";
+  if (busy >= idle_bus || directed(result) || result.contains("module")) return "";
   const bool timed = result["config"]["host"]["replay"] == "timed" &&
                      (result.contains("trace") || result["config"]["workload"]["rate"] != 0);
   return fmt::format(

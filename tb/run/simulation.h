@@ -15,7 +15,9 @@ class Simulation : public Testbench {
   Simulation(const Config& config, std::vector<Stream> streams, hw::Splice* splice = nullptr);
 
   ftl::Drive& drive() { return drive_; }
-  const Host& host() const { return host_; }
+  Host& host() { return host_; }
+  /// Null without `checks.data`.
+  const Scoreboard* scoreboard() const { return scoreboard_.get(); }
   double progress() const override { return host_.progress(); }
 
  private:

@@ -44,6 +44,10 @@ Json Testbench::run() {
   return results(outcome(), unfinished);
 }
 
+Json Testbench::results_so_far(const std::vector<std::string>& unfinished) const {
+  return results(outcome(), unfinished);
+}
+
 void Testbench::interrupt() {
   interrupted_ = true;
   sc_core::sc_pause();

@@ -19,6 +19,8 @@ class Testbench : hw::Observer {
  public:
   using OnComplete = std::function<void(const Transaction&)>;
 
+  const Config& config() const { return config_; }
+
   // For observers, which are attached before run().
   hw::Probe& probe() { return probe_; }
   hw::Timeline& timeline() { return timeline_; }
@@ -28,6 +30,8 @@ class Testbench : hw::Observer {
   /// Runs until the drive is quiet and returns the results of docs/results.md. A failed check or an
   /// unfinished run is among their `errors`; a bad line in a trace throws an InputError.
   Json run();
+  /// For a platform that starts the kernel itself. They are `partial` if anything is named as unfinished.
+  Json results_so_far(const std::vector<std::string>& unfinished) const;
   /// Makes run() return soon, with results marked `partial`.
   void interrupt();
   /// The share of the workload issued, or a negative number if that is unknown.
@@ -50,7 +54,6 @@ class Testbench : hw::Observer {
   /// `config` must be valid.
   explicit Testbench(const Config& config);
 
-  const Config& config() const { return config_; }
   void record(const Transaction& transaction);
 
  private:
