@@ -45,6 +45,7 @@ add_subdirectory(hw)
 add_subdirectory(ftl)
 add_subdirectory(tb)
 include(Install)
+add_subdirectory(examples EXCLUDE_FROM_ALL)
 
 if(NANDSCOPE_FUZZ)
   add_subdirectory(tb/fuzz)

@@ -43,7 +43,9 @@ target_link_libraries(nandscope_platform PUBLIC nandscope_run nandscope_wave)
 add_executable(socket_bench EXCLUDE_FROM_ALL bench/socket.cpp)
 target_link_libraries(socket_bench PRIVATE nandscope_platform)
 
-file(GLOB commands CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(nandscope ${commands})
+nandscope_library(nandscope_cli cli)
+target_link_libraries(nandscope_cli PUBLIC nandscope_sweep nandscope_wave PRIVATE Boost::program_options)
+
+add_executable(nandscope main.cpp)
 set_target_properties(nandscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-target_link_libraries(nandscope PRIVATE nandscope_sweep nandscope_wave Boost::program_options)
+target_link_libraries(nandscope PRIVATE nandscope_cli)

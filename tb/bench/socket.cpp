@@ -17,7 +17,8 @@ constexpr unsigned depth = 32;
 
 class Bench : public sc_core::sc_module {
  public:
-  Bench(const sc_core::sc_module_name& name, bool store_bytes) : sc_module(name), ssd_("ssd", {}, {store_bytes, {}}) {
+  Bench(const sc_core::sc_module_name& name, bool store_bytes)
+      : sc_module(name), ssd_("ssd", {}, {store_bytes, {}}) {
     socket_.bind(ssd_.socket);
     socket_.register_nb_transport_bw(this, &Bench::on_phase);
   }
@@ -64,7 +65,8 @@ class Bench : public sc_core::sc_module {
     }
   }
 
-  tlm::tlm_sync_enum on_phase(tlm::tlm_generic_payload& payload, tlm::tlm_phase& /*phase*/, sc_core::sc_time& /*delay*/) {
+  tlm::tlm_sync_enum on_phase(tlm::tlm_generic_payload& payload, tlm::tlm_phase& /*phase*/,
+                              sc_core::sc_time& /*delay*/) {
     idle_.push_back(&payload);
     responded_.notify();
     return tlm::TLM_COMPLETED;
@@ -87,13 +89,14 @@ int sc_main(int /*argc*/, char** /*argv*/) {
   nandscope::tb::Bench with_bytes("with_bytes", true), timing_only("timing_only", false);
   with_bytes.measure(true, tlm::TLM_WRITE_COMMAND, 16 << 10);  // So that every page has an image.
 
-  fmt::print("Microseconds of CPU a transfer\n{:14}{:>14}{:>14}{:>14}{:>14}\n", "", "blocking", "non-blocking", "b, no bytes",
-             "nb, no bytes");
+  fmt::print("Microseconds of CPU a transfer\n{:14}{:>14}{:>14}{:>14}{:>14}\n", "", "blocking",
+             "non-blocking", "b, no bytes", "nb, no bytes");
   for (const unsigned bytes : {512, 4 << 10, 1 << 20}) {
     for (const tlm::tlm_command command : {tlm::TLM_WRITE_COMMAND, tlm::TLM_READ_COMMAND}) {
       fmt::print("{:6}{:8}", command == tlm::TLM_READ_COMMAND ? "read" : "write", bytes);
       for (nandscope::tb::Bench* bench : {&with_bytes, &timing_only}) {
-        for (const bool blocking : {true, false}) fmt::print("{:14.2f}", bench->measure(blocking, command, bytes));
+        for (const bool blocking : {true, false})
+          fmt::print("{:14.2f}", bench->measure(blocking, command, bytes));
       }
       fmt::print("\n");
     }

@@ -16,8 +16,9 @@ namespace {
 /// Of each rule, unless --list asks for everything.
 constexpr std::uint64_t findings_shown = 20;
 
-hw::Config config_for(const VcdReader& vcd, const Inputs& inputs) {
+hw::Config config_for(const VcdReader& vcd, const Inputs& inputs, const ftl::Policies& policies) {
   Config config;
+  config.policies = policies;
   try {
     if (vcd.settings()) {
       for (const std::string& setting : *vcd.settings()) apply_setting(config, setting);
@@ -50,7 +51,7 @@ std::string summary(const WaveformCheck::Result& result, const hw::Config& confi
 
 }  // namespace
 
-int check_command(const Arguments& arguments) {
+int check_command(const Arguments& arguments, const ftl::Policies& policies) {
   CommandLine line(
       "check FILE.vcd [OPTION]...",
       "Decodes the NAND pins of a waveform, and reports each broken ONFI sequence or timing rule.\n"
@@ -101,7 +102,7 @@ int check_command(const Arguments& arguments) {
   };
 
   VcdReader vcd(path);
-  const hw::Config config = config_for(vcd, inputs);
+  const hw::Config config = config_for(vcd, inputs, policies);
   const WaveformCheck::Result result = check.run(vcd, config);
   if (result.traffic.commands == 0 && !vcd.settings() && counts == decltype(counts){}) {
     throw InputError(

@@ -24,8 +24,9 @@ void Inputs::apply_to(Config& config) const {
   if (!format.empty()) config.workload.format = format;
 }
 
-Config Inputs::load() const {
+Config Inputs::load(const ftl::Policies& policies) const {
   Config config;
+  config.policies = policies;
   apply_to(config);
   validate(config);
   return config;

@@ -20,7 +20,7 @@ struct Inputs {
   /// Applies them all on top of `config`, without validating: more keys may follow.
   void apply_to(Config& config) const;
   /// The same on top of the defaults, validated.
-  Config load() const;
+  Config load(const ftl::Policies& policies) const;
   /// The files that no output may replace.
   std::vector<std::string> files(const Config& config) const;
 };

@@ -29,8 +29,7 @@ std::string titled(const std::string& title, const std::vector<EmbeddedFile>& fi
 std::string list_presets() { return titled("Presets, for --config", presets()); }
 std::string list_studies() { return titled("Studies, for sweep", studies()); }
 
-std::string list_policies() {
-  const ftl::Policies policies;
+std::string list_policies(const ftl::Policies& policies) {
   return titled("controller.scheme", hw::schemes()) + titled("\nftl.allocation", policies.allocation) +
          titled("\nftl.scheduler", policies.scheduler) + titled("\nftl.gc", policies.gc);
 }
@@ -44,17 +43,12 @@ std::string list_formats() {
 
 struct Topic {
   const char* name;
-  std::string (*text)();
-};
-
-constexpr Topic topics[] = {
-    {"presets", list_presets}, {"studies", list_studies}, {"policies", list_policies},
-    {"formats", list_formats}, {"keys", keys_as_text},
+  std::function<std::string()> text;
 };
 
 }  // namespace
 
-int list_command(const Arguments& arguments) {
+int list_command(const Arguments& arguments, const ftl::Policies& policies) {
   CommandLine line("list [presets|studies|policies|formats|keys]",
                    "Shows the names that nandscope knows; all of them by default.",
                    {"nandscope list presets", "nandscope list keys | grep ^ftl"});
@@ -63,6 +57,14 @@ int list_command(const Arguments& arguments) {
   line.operand("TOPIC", topic, false);
   line.flag("markdown", markdown, "Print the keys as a reference page");
   if (!line.parse(arguments)) return exit_done;
+
+  const Topic topics[] = {
+      {"presets", list_presets},
+      {"studies", list_studies},
+      {"policies", [&] { return list_policies(policies); }},
+      {"formats", list_formats},
+      {"keys", keys_as_text},
+  };
 
   if (markdown) {
     choose_name("topic for --markdown", topic, {"keys"});

@@ -32,7 +32,7 @@ Json run_attended(Testbench& simulation) {
 
 }  // namespace
 
-int run_command(const Arguments& arguments) {
+int run_command(const Arguments& arguments, const ftl::Policies& policies) {
   CommandLine line("run [OPTION]...",
                    "Simulates one drive under a trace or a generated workload, and prints a summary.",
                    {"nandscope run --set controller.scheme=wocs --set workload.size=16KiB",
@@ -55,7 +55,7 @@ int run_command(const Arguments& arguments) {
   line.flag("print-config", print_config, "Print the effective configuration as TOML, and do not run");
   if (!line.parse(arguments)) return exit_done;
 
-  const Config config = inputs.load();
+  const Config config = inputs.load(policies);
   if (print_config) {
     print(to_toml(config));
     return exit_done;

@@ -111,7 +111,7 @@ std::string listed(const char* prefix, const std::vector<std::string>& lines) {
 
 }  // namespace
 
-int sweep_command(const Arguments& arguments) {
+int sweep_command(const Arguments& arguments, const ftl::Policies& policies) {
   CommandLine line(
       "sweep [STUDY] [OPTION]... --out DIR [-- SBATCH_OPTION...]",
       "Simulates every combination of the varied keys and workloads, and writes results.csv, results.json "
@@ -138,7 +138,7 @@ int sweep_command(const Arguments& arguments) {
   if (slurm && !jobs.empty()) throw InputError("--jobs is for this machine: leave it out with --slurm");
   if (!slurm && !sbatch_options.empty()) throw InputError("the options after -- are for sbatch: add --slurm");
   const std::size_t at_once = jobs.empty() ? available_cores() : positive("--jobs", jobs);
-  const Plan plan(study);
+  const Plan plan(study, policies);
   const Folder folder(out, plan);
 
   const InterruptGuard guard;

@@ -142,7 +142,7 @@ std::string to_text(const TraceProfile& trace, const std::string& name, std::uin
 
 }  // namespace
 
-int trace_command(const Arguments& arguments) {
+int trace_command(const Arguments& arguments, const ftl::Policies& policies) {
   CommandLine line("trace FILE [OPTION]...",
                    "Shows what a block trace holds. FILE may be compressed, or - for standard input.",
                    {"nandscope trace hm_0.csv.gz", "nandscope trace tpcc.trace --format mqsim --json -",
@@ -157,7 +157,7 @@ int trace_command(const Arguments& arguments) {
   inputs.add_config_options(line);
   if (!line.parse(arguments)) return exit_done;
 
-  const Config config = inputs.load();
+  const Config config = inputs.load(policies);
   OutputSet outputs(inputs.files(config));
   OutputFile* const json_file = outputs.open(json_path);
 

@@ -79,9 +79,10 @@ void validate_stream(const StreamOptions& stream, std::uint64_t capacity) {
 
 }  // namespace
 
-Config load_config(const std::vector<std::string>& presets_or_files,
-                   const std::vector<std::string>& settings) {
+Config load_config(const std::vector<std::string>& presets_or_files, const std::vector<std::string>& settings,
+                   const ftl::Policies& policies) {
   Config config;
+  config.policies = policies;
   for (const std::string& name : presets_or_files) apply_file(config, name);
   for (const std::string& setting : settings) apply_setting(config, setting);
   validate(config);

@@ -38,7 +38,7 @@ struct Config {
 
 /// Applies the presets or files in order, then each `KEY=VALUE`, and validates the result.
 Config load_config(const std::vector<std::string>& presets_or_files,
-                   const std::vector<std::string>& settings = {});
+                   const std::vector<std::string>& settings = {}, const ftl::Policies& policies = {});
 
 // The steps of load_config().
 void apply_file(Config& config, const std::string& preset_or_file);

@@ -61,7 +61,8 @@ std::string workload(const Json& result) {
   const Json& options = config["workload"];
   const std::string depth = text(config["host"]["queue_depth"]);
   const bool timed = config["host"]["replay"] == "timed";
-  if (result.contains("module")) return fmt::format("the socket of {}, depth {}", text(result["module"]), depth);
+  if (result.contains("module"))
+    return fmt::format("the socket of {}, depth {}", text(result["module"]), depth);
   if (directed(result)) return text(options["trace"]) + " (flash), no FTL";
   if (result.contains("streams")) {
     return fmt::format("{} streams, {}, depth {}", result["streams"].size(),

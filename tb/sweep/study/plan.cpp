@@ -70,7 +70,9 @@ void advance_seeds(Config& config, std::uint64_t step) {
 
 }  // namespace
 
-Plan::Plan(Study study) : study_(std::move(study)), strides_(study_.axes.size()) {
+Plan::Plan(Study study, const ftl::Policies& policies)
+    : study_(std::move(study)), strides_(study_.axes.size()) {
+  base_.policies = policies;
   if (study_.seeds == 0) throw InputError("seeds must be 1 or more");
   std::size_t cells = 1;
   for (std::size_t axis = strides_.size(); axis-- > 0;) {

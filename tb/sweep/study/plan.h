@@ -11,7 +11,7 @@ class Plan {
   static constexpr std::size_t most_points = 100'000;
 
   /// Throws an InputError that names a point which could not run.
-  explicit Plan(Study study);
+  explicit Plan(Study study, const ftl::Policies& policies = {});
 
   const Study& study() const { return study_; }
   std::size_t points() const { return ids_.size(); }

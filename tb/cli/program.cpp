@@ -1,8 +1,9 @@
+#include "tb/cli/program.h"
+
 #include <fmt/core.h>
 #include <systemc>
 
 #include <csignal>
-#include <cstdlib>
 
 #include "hw/base/error.h"
 #include "tb/cli/commands.h"
@@ -15,7 +16,7 @@ namespace {
 
 struct Command {
   const char* name;
-  int (*run)(const Arguments&);
+  int (*run)(const Arguments&, const ftl::Policies&);
   const char* summary;
 };
 
@@ -44,17 +45,17 @@ std::string help() {
       text_table(rows));
 }
 
-int dispatch(Arguments arguments) {
+int dispatch(Arguments arguments, const ftl::Policies& policies) {
   if (arguments.empty()) throw InputError("no command given\n\n" + help());
   const std::string first = arguments[0];
   arguments.erase(arguments.begin());
-  if (first == "help" && !arguments.empty()) return dispatch({arguments[0], "--help"});
+  if (first == "help" && !arguments.empty()) return dispatch({arguments[0], "--help"}, policies);
   if (first == "help" || first == "--help" || first == "-h") {
     print(help());
   } else if (first == "--version") {
     print(fmt::format("nandscope {} (SystemC {})\n", NANDSCOPE_VERSION, sc_core::sc_release()));
   } else {
-    return commands[choose_name("command", first, names_of(commands))].run(arguments);
+    return commands[choose_name("command", first, names_of(commands))].run(arguments, policies);
   }
   return exit_done;
 }
@@ -65,25 +66,20 @@ int complain(const char* message, int status) {
 }
 
 }  // namespace
-}  // namespace nandscope::tb
 
-int sc_main(int argc, char** argv) {
-  using namespace nandscope;
-  try {
-    return tb::dispatch({argv + 1, argv + argc});
-  } catch (const InputError& error) {
-    return tb::complain(error.what(), tb::exit_bad_input);
-  } catch (const std::bad_alloc&) {
-    return tb::complain("out of memory", tb::exit_failed);
-  } catch (const std::exception& error) {
-    return tb::complain(error.what(), tb::exit_failed);
-  }
-}
-
-int main(int argc, char** argv) {
-  setenv("SC_COPYRIGHT_MESSAGE", "DISABLE", 1);
+int run_program(int argc, char** argv, const ftl::Policies& policies) {
   // A closed pipe or a limit on file size becomes a failed write, which is reported and cleaned up.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  return sc_core::sc_elab_and_sim(argc, argv);
+  try {
+    return dispatch({argv + 1, argv + argc}, policies);
+  } catch (const InputError& error) {
+    return complain(error.what(), exit_bad_input);
+  } catch (const std::bad_alloc&) {
+    return complain("out of memory", exit_failed);
+  } catch (const std::exception& error) {
+    return complain(error.what(), exit_failed);
+  }
 }
+
+}  // namespace nandscope::tb
