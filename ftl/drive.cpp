@@ -109,6 +109,8 @@ std::uint64_t Drive::capacity() const {
   return setup.host_pages * setup.geometry.page_size;
 }
 
+void Drive::prefetch(std::uint64_t offset) const { ftl_->core().prefetch(offset); }
+
 Stats Drive::stats() const { return ftl_->core().stats(); }
 
 void Drive::reset_stats() { ftl_->core().reset_stats(); }

@@ -28,11 +28,11 @@ Channel::Channel(const sc_core::sc_module_name& name, Timeline& timeline, const 
 
   for (DieAddress at{index}; at.way < ways.size(); ++at.way) {
     Package& package = ways[at.way];
-    bus.ways[at.way].bind(package.socket);
     for (at.die = 0; at.die < package.dies.size(); ++at.die) {
-      package.ce_n[at.die].bind(ce_n[wiring.target_of(at)]);
-      package.dies[at.die].line.bind(lines[wiring.line_of(at)]);
-      bus.foresee(package.dies[at.die]);
+      Die& die = package.dies[at.die];
+      die.ce_n.bind(ce_n[wiring.target_of(at)]);
+      die.line.bind(lines[wiring.line_of(at)]);
+      bus.attach(die);
     }
   }
 }

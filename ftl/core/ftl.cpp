@@ -27,7 +27,6 @@ bool Ftl::accept(Request& request, Time now) {
   if (request.op != RequestOp::flush) {
     const std::uint64_t capacity = context_.host_pages * context_.geometry.page_size;
     if (request.offset > capacity || request.bytes > capacity - request.offset) return false;
-    map_.prefetch(Lpn{context_.by_page_size.divide(request.offset).quotient});
   }
   processor_free_ = std::max(processor_free_, now) + context_.config.t_firmware;
   arrivals_.push_back({&request, processor_free_});

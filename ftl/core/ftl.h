@@ -17,6 +17,10 @@ class Ftl final : JobClient {
 
   /// Keeps a request for run(). False if it reaches past the capacity. It may be called from Port::respond().
   bool accept(Request& request, Time now);
+  void prefetch(std::uint64_t offset) const {
+    const Lpn lpn{context_.by_page_size.divide(offset).quotient};
+    if (lpn < context_.host_pages) map_.prefetch(lpn);
+  }
   /// Does all that is due.
   void run(Time now);
   /// Takes a command back from its controller, and sends the die's next.

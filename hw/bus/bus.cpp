@@ -27,14 +27,21 @@ Bus::Bus(const sc_core::sc_module_name& name, Timeline& timeline, const Config& 
       wiring_(config),
       timing_(config),
       main_(*this, probe),
-      data_(wiring_.separate_command_bus ? std::make_unique<Lane>(*this, probe) : nullptr) {
+      data_(wiring_.separate_command_bus ? std::make_unique<Lane>(*this, probe) : nullptr),
+      siblings_hear_80h_(program_clears_siblings(config)) {
   controller.bind(*this);
-  ways.init(config.geometry.ways);
-  for (auto& way : ways) way.bind(no_backward_path_);
+  to_dies_.init(config.geometry.dies_per_channel());
+}
+
+void Bus::attach(Die& die) {
+  InitiatorSocket<Phase>& socket = to_dies_[drops_.size()];
+  socket.bind(no_backward_path_);
+  socket.bind(die.socket);
+  drops_.push_back({nullptr, &die});
 }
 
 void Bus::end_of_elaboration() {
-  for (auto& way : ways) packages_.push_back(way[0]);
+  for (std::size_t slot = 0; slot < drops_.size(); ++slot) drops_[slot].target = to_dies_[slot][0];
 }
 
 tlm::tlm_sync_enum Bus::nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
@@ -98,7 +105,9 @@ std::uint64_t Bus::polls_until_ready(const Phase& phase) const {
   const Polls& polls = phase.polls;
   const Time period = timing_.opening(phase.opening);
   const Time first_sample = phase.begin + timing_.status_sample(phase.opening);
-  const auto ready_at = [&](std::uint32_t i) { return dies_[wiring_.slot_of(polls.dies[i])]->ready_at(); };
+  const auto ready_at = [&](std::uint32_t i) {
+    return drops_[wiring_.slot_of(polls.dies[i])].die->ready_at();
+  };
 
   Time poll = 0;
   std::uint32_t i = 0;
@@ -124,13 +133,24 @@ void Bus::finish(Lane& lane) {
   }
   burst_open_ |= phase.exited;
 
-  sc_core::sc_time delay;
-  packages_[phase.die.way]->b_transport(*lane.payload, delay);
+  deliver(*lane.payload, phase);
   probe_.emit(phase);
   lane.busy_since = never;
 
   tlm::tlm_phase step = tlm::BEGIN_RESP;
+  sc_core::sc_time delay;
   controller->nb_transport_bw(*lane.payload, step, delay);
+}
+
+/// Every die sees the wires, but only those that would act on the phase are told.
+void Bus::deliver(tlm::tlm_generic_payload& payload, const Phase& phase) {
+  sc_core::sc_time delay;
+  if (!siblings_hear_80h_ || phase.opening != Opening::program) {
+    return drops_[wiring_.slot_of(phase.die)].target->b_transport(payload, delay);
+  }
+  for (DieAddress die{phase.die.channel, phase.die.way}; die.die < wiring_.dies_per_way; ++die.die) {
+    drops_[wiring_.slot_of(die)].target->b_transport(payload, delay);
+  }
 }
 
 }  // namespace nandscope::hw

@@ -17,19 +17,23 @@ class Die;
 /// Sent forward on a phase in flight once the controller has lowered its `stop_at`.
 const tlm::tlm_phase& stop_request();
 
-/// A channel's shared wires. It times each phase, and at its end delivers it to the package and responds.
+/// A channel's shared wires. It times each phase, and at its end delivers it to its die and responds.
 class Bus : public sc_core::sc_module, Target<Phase> {
  public:
   Bus(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, Probe& probe);
 
   TargetSocket<Phase> controller{"controller"};
-  sc_core::sc_vector<InitiatorSocket<Phase>> ways{"way"};
   PinPort paused{"paused"};
 
-  /// Adds the next die of the channel. The bus looks ahead at it only to find where a run of polls ends.
-  void foresee(const Die& die) { dies_.push_back(&die); }
+  /// Binds the next die of the channel.
+  void attach(Die& die);
 
  private:
+  struct Drop {
+    Forward<Phase>* target;  // What the die's socket leads to, without the steps through it.
+    const Die* die;          // Looked at only to find where a run of polls ends.
+  };
+
   /// Wires that carry one phase at a time. SCA has a second set, for bursts.
   struct Lane {
     Lane(Bus& bus, Probe& probe);
@@ -48,6 +52,7 @@ class Bus : public sc_core::sc_module, Target<Phase> {
   void stop(Phase& phase) const;
   std::uint64_t polls_until_ready(const Phase& phase) const;
   void finish(Lane& lane);
+  void deliver(tlm::tlm_generic_payload& payload, const Phase& phase);
 
   Timeline& timeline_;
   const BusConfig& config_;
@@ -56,10 +61,11 @@ class Bus : public sc_core::sc_module, Target<Phase> {
   Timing timing_;
   Lane main_;
   std::unique_ptr<Lane> data_;
-  Initiator<Phase> no_backward_path_;
-  std::vector<Forward<Phase>*> packages_;  // What `ways` are bound to, without the steps through each socket.
-  std::vector<const Die*> dies_;
+  std::vector<Drop> drops_;  // By slot.
+  bool siblings_hear_80h_;
   bool burst_open_ = false;
+  sc_core::sc_vector<InitiatorSocket<Phase>> to_dies_{"to_die"};
+  Initiator<Phase> no_backward_path_;
 };
 
 }  // namespace nandscope::hw

@@ -22,6 +22,7 @@ class CommandList {
   Iterator end() const { return Iterator(nullptr); }
   bool empty() const { return front_ == nullptr; }
   Command& front() const { return *front_; }
+  Command& back() const { return *back_; }
 
   void push_back(Command& command) {
     command.link = nullptr;

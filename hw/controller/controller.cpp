@@ -102,9 +102,9 @@ bool Controller::disable() {
 
 tlm::tlm_sync_enum Controller::nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& /*step*/,
                                                sc_core::sc_time& /*delay*/) {
-  decide_at(timeline_.now());
   phase_ended(item_of<Phase>(payload));
   respond_to_finished();
+  decide_at(timeline_.now());
   return tlm::TLM_COMPLETED;
 }
 

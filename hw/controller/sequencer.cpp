@@ -100,10 +100,13 @@ void Sequencer::prepare(Phase& phase) {
 void Sequencer::take_operation() {
   CommandList& from = &source() == &urgent_ ? urgent_ : queue_;
   const auto joins = [this](const Command& next) {
+    bool plane_in_use = false;
     for (const Command& member : issuing_) {
       if (!can_join(config_, member, next)) return false;
+      plane_in_use |= member.row.plane == next.row.plane;
     }
-    return true;
+    // Once a one-pass program is past its first page, another plane would belong to the next operation.
+    return plane_in_use || next.op != Op::program || next.row.page == issuing_.back().row.page;
   };
   to_issue_ = &from.front();
   do {

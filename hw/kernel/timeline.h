@@ -5,6 +5,7 @@
 #include <systemc>
 
 #include <functional>
+#include <utility>
 #include <vector>
 
 #include "hw/kernel/tournament.h"
@@ -49,6 +50,8 @@ class Timeline : public sc_core::sc_module {
   std::vector<Alarm*> die_alarms_;
   Link list_end_;
   Link* list_ = &list_end_;
+  Link* last_linked_ =
+      &list_end_;  // Channels in step set their alarms in order, so the next often follows it.
   std::uint32_t listed_alarms_ = 0;
 
   Time now_ = 0;
@@ -88,10 +91,12 @@ class Alarm : Timeline::Link {
 
   Stage stage() const { return static_cast<Stage>(rank >> 32); }
 
+  bool follows(const Link& other) const { return other.time < time + (other.rank < rank); }
+
   void link() {
-    Link** place = &timeline_.list_;
-    // Earlier, or as early and of lower rank.
-    while ((*place)->time < time + ((*place)->rank < rank)) place = &(*place)->next;
+    Link* hint = std::exchange(timeline_.last_linked_, static_cast<Link*>(this));
+    Link** place = follows(*hint) ? &hint->next : &timeline_.list_;
+    while (follows(**place)) place = &(*place)->next;
     next = *place;
     *place = this;
   }

@@ -23,22 +23,38 @@ Die::Die(const sc_core::sc_module_name& name, Timeline& timeline, const Config& 
       probe_(probe),
       address_(address),
       line_kind_(Wiring(config).kind),
-      alarm_(timeline, Stage::dies, [this] { wake(); }),
-      physics_(config.nand, config.geometry.id(address)),
       planes_(config.geometry.planes),
+      physics_(config.nand, config.geometry.id(address)),
+      alarm_(timeline, Stage::dies, [this] { wake(); }),
       cells_(config, config.geometry.id(address)) {
   socket.bind(*this);
 }
 
+void Die::end_of_elaboration() {
+  ce_n_ = ce_n[0];
+  line_ = line[0];
+}
+
+template <class Action>
+void Die::for_each_part(Action action) const {
+  for (const Part& part : leading_parts_) action(part);
+  action(part_);
+}
+
 void Die::clear_registers() {
   for (Plane& plane : planes_) plane = {};
-  for (Part& part : parts_) part.tag = erased_tag;
+  for (Part& part : leading_parts_) part.tag = erased_tag;
   part_.tag = erased_tag;
 }
 
 void Die::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
   auto& phase = item_of<Phase>(payload);
   payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  // The CE# edges inside a run of polls exist only in the event stream, and under SCA a burst needs no CE#.
+  if (ce_n_->level() && phase.polls.count <= 1 && phase.opening != Opening::sca_burst) {
+    return refuse(phase, "not-enabled", "CE# was high");
+  }
+  if (phase.die.die != address_.die) return clear_registers();  // A sibling's 80h, without program clear.
   if (phase.is_status()) return read_status(phase);
   if (phase.opening == Opening::plane_wait) return;
   if (phase.closing == Closing::suspend) return suspend(phase);
@@ -66,7 +82,7 @@ void Die::open(Phase& phase) {
   const Row row = phase.row;
   switch (phase.opening) {
     case Opening::read:
-      phase.step = cells_.step(row);
+      if (config_.nand.ispp.enabled) phase.step = cells_.step(row);
       part_ = {Op::read, row, 0, phase.step, phase.bytes};
       break;
     case Opening::erase: part_ = {Op::erase, row, 0, phase.step, 0}; break;
@@ -117,9 +133,8 @@ void Die::move_data(Phase& phase) {
 
 void Die::close(Phase& phase) {
   if (phase.closing == Closing::resume) return resume(phase);
-  if (phase.closing != Closing::cache_read_end) parts_.push_back(part_);
-
   if (more_follows(phase.closing)) {
+    leading_parts_.push_back(part_);
     const Time busy = plane_busy_time(config_.bus);
     if (busy == 0) return;
     ready_ = false;
@@ -129,14 +144,14 @@ void Die::close(Phase& phase) {
     return show();
   }
 
-  if (parts_.size() > 1 || config_.nand.one_pass) check_parts(phase);
+  if (!leading_parts_.empty() || config_.nand.one_pass) check_parts(phase);
   if (part_.op != Op::read && suspension_.left > 0) {
     refuse(phase, "suspended-die", "a suspended die takes only reads");
   }
   if (part_.op == Op::read) read(phase);
   if (part_.op == Op::program) program(phase);
   if (part_.op == Op::erase) erase(phase);
-  parts_.clear();
+  leading_parts_.clear();
 }
 
 /// The planes of one operation must differ and share their page number. A one-pass program brings each
@@ -144,20 +159,20 @@ void Die::close(Phase& phase) {
 void Die::check_parts(const Phase& phase) {
   const std::uint32_t pages =
       config_.nand.one_pass && part_.op == Op::program ? config_.nand.bits_per_cell : 1;
-  for (const Part& part : parts_) {
+  bool refused = false;
+  for_each_part([&](const Part& part) {
     std::uint32_t in_plane = 0;
-    for (const Part& other : parts_) in_plane += other.row.plane == part.row.plane;
+    for_each_part([&](const Part& other) { in_plane += other.row.plane == part.row.plane; });
     const bool aligned = part.op == Op::erase || part.row.page / pages == part_.row.page / pages;
-    if (part.op != part_.op || !aligned || in_plane > pages) {
+    const bool clashes = part.op != part_.op || !aligned || in_plane > pages;
+    if ((!clashes && in_plane == pages) || std::exchange(refused, true)) return;
+    if (clashes) {
       return refuse(phase, "plane-address",
                     describe(part.row) + " cannot share an operation with " + describe(part_.row));
     }
-    if (in_plane < pages) {
-      return refuse(
-          phase, "word-line",
-          fmt::format("{} came without the rest of its word line of {} pages", describe(part.row), pages));
-    }
-  }
+    refuse(phase, "word-line",
+           fmt::format("{} came without the rest of its word line of {} pages", describe(part.row), pages));
+  });
 }
 
 void Die::refuse(const Phase& phase, const char* rule, const std::string& detail) const {
@@ -171,13 +186,14 @@ void Die::read(Phase& phase) {
     for (Plane& plane : planes_) plane.cache = plane.page;
   }
   Time longest = 0;
-  for (const Part& part : parts_) {
+  const auto sense = [&](const Part& part) {
     Plane& plane = planes_[part.row.plane];
     plane.page = {part.row, cells_.tag(part.row), true, physics_.read_fails()};
     if (!cached) plane.cache = plane.page;
     longest = std::max(longest, physics_.read_time(part.row.page, part.bytes, part.step));
-  }
-  if (phase.closing != Closing::copy_read) unread_pages_ += static_cast<std::uint32_t>(parts_.size());
+    unread_pages_ += phase.closing != Closing::copy_read;
+  };
+  if (phase.closing != Closing::cache_read_end) for_each_part(sense);
   fail_bits_ = 0;
   const Time start = std::max(phase.end, array_ready_at_);
   if (cached) return work(phase, DieState::reading, start, config_.nand.t_cache_busy, longest);
@@ -187,7 +203,7 @@ void Die::read(Phase& phase) {
 void Die::program(Phase& phase) {
   fail_bits_ = caching_program_ && (fail_bits_ & status::fail) ? status::fail_cached : 0;
   Time longest = 0;
-  for (const Part& part : parts_) {
+  for_each_part([&](const Part& part) {
     const bool fails = physics_.program_fails();
     const Cells::Refusal refusal =
         cells_.program(part.row, fails ? part.tag ^ 0x5a5a5a5a : part.tag, part.step);
@@ -198,7 +214,7 @@ void Die::program(Phase& phase) {
     }
     if (fails || refusal != Cells::Refusal::none) fail_bits_ |= status::fail;
     longest = std::max(longest, physics_.program_time(part.row.page, part.step));
-  }
+  });
   caching_program_ = phase.closing == Closing::cache_program;
   const Time start = std::max(phase.end, array_ready_at_);
   if (caching_program_) return work(phase, DieState::programming, start, config_.nand.t_cache_busy, longest);
@@ -207,10 +223,10 @@ void Die::program(Phase& phase) {
 
 void Die::erase(Phase& phase) {
   fail_bits_ = 0;
-  for (const Part& part : parts_) {
+  for_each_part([&](const Part& part) {
     cells_.erase(part.row.plane, part.row.block);
     if (physics_.erase_fails()) fail_bits_ = status::fail;
-  }
+  });
   work(phase, DieState::erasing, std::max(phase.end, array_ready_at_), physics_.erase_time());
 }
 

@@ -18,13 +18,11 @@ class Die : public sc_core::sc_module, Target<Phase> {
       DieAddress address);
 
   TargetSocket<Phase> socket{"socket"};
+  PinPort ce_n{"ce_n"};
   sc_core::sc_port<OpenDrainLine> line{"line"};
 
   Cells& cells() { return cells_; }
   Time ready_at() const { return ready_at_; }
-
-  /// What a sibling's 80h does without program clear.
-  void clear_registers();
 
  private:
   struct Register {
@@ -55,10 +53,11 @@ class Die : public sc_core::sc_module, Target<Phase> {
     std::uint8_t fail_bits = 0;
   };
 
-  void end_of_elaboration() override { line_ = line[0]; }
+  void end_of_elaboration() override;
   void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
 
   // The interface.
+  void clear_registers();
   void read_status(Phase& phase);
   void open(Phase& phase);
   void move_data(Phase& phase);
@@ -67,6 +66,8 @@ class Die : public sc_core::sc_module, Target<Phase> {
   void refuse(const Phase& phase, const char* rule, const std::string& detail) const;
 
   // The array.
+  template <class Action>
+  void for_each_part(Action action) const;
   void read(Phase& phase);
   void program(Phase& phase);
   void erase(Phase& phase);
@@ -76,17 +77,16 @@ class Die : public sc_core::sc_module, Target<Phase> {
   void wake();
   void show();
 
+  // A drive has too many dies for the processor's cache, so what each phase touches lies together.
   Timeline& timeline_;
   const Config& config_;
   const Probe& probe_;
+  const Pin* ce_n_ = nullptr;
   OpenDrainLine* line_ = nullptr;
-  DieAddress address_;
-  LineKind line_kind_;
-  Alarm alarm_;
-  Physics physics_;
-
   Time ready_at_ = 0;
   Time array_ready_at_ = 0;
+  DieAddress address_;
+  LineKind line_kind_;
   DieState array_state_ = DieState::idle;
   bool ready_ = true;
   bool latching_ = false;
@@ -94,14 +94,15 @@ class Die : public sc_core::sc_module, Target<Phase> {
   bool pulls_low_ = false;
   bool caching_program_ = false;
   std::uint8_t fail_bits_ = 0;
-  Suspension suspension_;
-
-  Part part_{};
-  std::vector<Part> parts_;
-  std::vector<Plane> planes_;
   std::uint32_t column_ = 0;
   std::uint32_t unread_pages_ = 0;
   Tag damage_ = 0;  // What resuming at a wrong column has done to the data in transit.
+  Suspension suspension_;
+  Part part_{};                      // The one being sent.
+  std::vector<Part> leading_parts_;  // Those of the same operation before it.
+  std::vector<Plane> planes_;
+  Physics physics_;
+  Alarm alarm_;
   Cells cells_;
 };
 

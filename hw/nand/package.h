@@ -4,31 +4,18 @@
 
 namespace nandscope::hw {
 
-/// The dies of one way. A phase reaches a die only if its CE# is low.
-class Package : public sc_core::sc_module, Target<Phase> {
+/// The dies of one way. A package has no logic: its dies share the bus, and CE# and R/B# as the wiring says.
+class Package : public sc_core::sc_module {
  public:
   Package(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, const Probe& probe,
-          std::uint16_t channel, std::uint16_t way);
+          std::uint16_t channel, std::uint16_t way)
+      : sc_module(name) {
+    dies.init(config.geometry.dies, [&](const char* die_name, std::size_t die) {
+      return new Die(die_name, timeline, config, probe, {channel, way, static_cast<std::uint16_t>(die)});
+    });
+  }
 
-  TargetSocket<Phase> socket{"socket"};
-  sc_core::sc_vector<PinPort> ce_n{"ce_n"};  ///< One per die; the dies of a target share a signal.
   sc_core::sc_vector<Die> dies{"die"};
-
- private:
-  /// What a die's ports are bound to, without the steps through each port.
-  struct Bond {
-    Forward<Phase>* die;
-    const Pin* ce_n;
-  };
-
-  void end_of_elaboration() override;
-  void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
-
-  const Probe& probe_;
-  bool program_clears_siblings_;
-  std::vector<Bond> bonds_;
-  sc_core::sc_vector<InitiatorSocket<Phase>> to_dies_{"to_die"};
-  Initiator<Phase> no_backward_path_;
 };
 
 }  // namespace nandscope::hw

@@ -114,7 +114,7 @@ void Host::read_ahead(Queue& queue) {
   try {
     if (queue.source->next(queue.next)) {
       if (!queue.timed) queue.next.time = 0;
-      if (scoreboard_) scoreboard_->prefetch(queue.base + queue.next.offset);
+      if (on_read_ahead_) on_read_ahead_(queue.base + queue.next.offset);
       return;
     }
   } catch (...) {

@@ -39,6 +39,9 @@ class Host : public sc_core::sc_module {
   /// Called as each request goes to the drive, in the order in which they take effect.
   void on_send(OnComplete action) { on_send_ = std::move(action); }
 
+  /// Called with the offset of each request as it is read, one request before it is issued.
+  void on_read_ahead(std::function<void(std::uint64_t offset)> action) { on_read_ahead_ = std::move(action); }
+
   std::uint64_t in_flight() const { return in_flight_; }
   /// Payloads in flight. Any left after a finished run have leaked.
   std::size_t outstanding() const { return sender_.outstanding(); }
@@ -80,6 +83,7 @@ class Host : public sc_core::sc_module {
   std::uint32_t depth_;
   Scoreboard* scoreboard_;
   OnComplete on_complete_, on_send_;
+  std::function<void(std::uint64_t)> on_read_ahead_;
   hw::Sender<ftl::Request> sender_;
   std::optional<Link> link_;
   hw::Alarm alarm_;

@@ -36,6 +36,10 @@ Simulation::Simulation(const Config& config, std::vector<Stream> streams, hw::Sp
       host_("host", timeline(), config.host, std::move(streams), scoreboard_.get(),
             [this](const Transaction& transaction) { record(transaction); }) {
   host_.socket().bind(drive_.socket());
+  host_.on_read_ahead([this](std::uint64_t offset) {
+    drive_.prefetch(offset);
+    if (scoreboard_) scoreboard_->prefetch(offset);
+  });
 }
 
 Testbench::Outcome Simulation::outcome() const {

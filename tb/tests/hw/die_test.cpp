@@ -154,6 +154,20 @@ TEST(OnePass, ProgramsAWordLineInOneArrayTime) {
   EXPECT_EQ(rules_broken(rig), std::vector<std::string>{"word-line"});  // The fourth page is alone.
 }
 
+TEST(OnePass, KeepsThePlanesOfTheNextOperationOut) {
+  Config config = one_channel("ics");
+  config.nand.one_pass = true;
+  Rig rig(config);
+  for (std::uint32_t page = 0; page < 3; ++page) rig.add(0, Op::program, 0, 0, {0, 0, page});
+  for (std::uint32_t page = 0; page < 3; ++page) {
+    rig.add(0, Op::program, 0, 0, {1, 0, page});
+    rig.add(0, Op::program, 0, 0, {0, 1, page});
+  }
+  sc_core::sc_start();
+
+  EXPECT_EQ(rig.phases_with(Closing::program).size(), 2);
+}
+
 TEST(Suspend, ConservesArrayTimeWheneverTheReadComes) {
   Config config = one_channel("ics");
   config.controller.suspend_program = config.controller.suspend_erase = true;
