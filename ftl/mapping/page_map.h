@@ -92,7 +92,7 @@ class PageMap {
       }
     }
     void prefetch(std::uint64_t index) const {
-      if (!wide_.size()) __builtin_prefetch(&narrow_[index]);
+      wide_.size() ? wide_.prefetch(index) : narrow_.prefetch(index);
     }
 
    private:

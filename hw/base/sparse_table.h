@@ -31,6 +31,11 @@ class SparseTable {
     return leaves_[item(branches_[item(root_[index / fan / fan], index / fan)], index)];
   }
 
+  void prefetch(std::size_t index) const {
+    __builtin_prefetch(&(*this)[index]);
+    asm volatile("");  // GCC drops calls to a function that does nothing but prefetch.
+  }
+
   void set(std::size_t index, T value) { (index < flat_.size() ? flat_[index] : grow_to(index)) = value; }
 
  private:

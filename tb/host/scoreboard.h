@@ -15,8 +15,7 @@ class Scoreboard {
 
   /// Hides the cache miss of a request that is about to be sent.
   void prefetch(std::uint64_t offset) const {
-    if (const std::uint64_t page = page_of(offset); page < changes_.size())
-      __builtin_prefetch(&changes_[page]);
+    if (const std::uint64_t page = page_of(offset); page < changes_.size()) changes_.prefetch(page);
   }
   /// Call in the order in which the drive gets the requests.
   void sent(Transaction& transaction);
