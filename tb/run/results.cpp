@@ -14,9 +14,6 @@
 namespace nandscope::tb {
 namespace {
 
-// Below this share of the buses' time, the schemes differ by little more than a status read per request.
-constexpr double idle_bus = 0.1;
-
 std::string text(const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }
 std::string count(const Json& value) { return readable_count(value.get<std::uint64_t>()); }
 std::string rate(double value) {

@@ -34,6 +34,27 @@ std::string csv_field(std::string text) {
 
 std::string csv_number(double value) { return std::isfinite(value) ? fmt::to_string(value) : ""; }
 
+/// If status schemes are compared, the workloads that leave the buses nearly idle at every point.
+std::vector<std::string> light_workloads(const Outcome& outcome) {
+  const Plan& plan = outcome.plan();
+  const std::vector<Axis>& axes = plan.study().axes;
+  const auto varies_scheme = [](const Axis& axis) {
+    return axis.is_called("controller.scheme") && axis.values.size() > 1;
+  };
+  if (std::none_of(axes.begin(), axes.end(), varies_scheme)) return {};
+  std::vector<double> busiest(axes[0].values.size(), NAN);
+  for (std::size_t point = 0; point < plan.points(); ++point) {
+    double& most = busiest[plan.position(plan.cell_of(point), 0)];
+    most = std::fmax(most, outcome.number(point, "bus.data"));
+  }
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < busiest.size(); ++i) {
+    const std::string& name = axes[0].values[i].name;
+    if (busiest[i] < idle_bus) names.push_back(name.empty() ? "this workload" : name);
+  }
+  return names;
+}
+
 }  // namespace
 
 Outcome write_outputs(const Plan& plan, const Folder& folder, const std::string& command) {
@@ -89,6 +110,11 @@ std::vector<std::string> remarks(const Outcome& outcome) {
     if (outcome.is_inert(axis)) lines.push_back(fmt::format("varying {} changed no result.", each.name));
     if (!each.baseline.empty() && !each.find(each.baseline))
       lines.push_back(fmt::format("the baseline {}={} is not in this sweep.", each.name, each.baseline));
+  }
+  if (const std::vector<std::string> light = light_workloads(outcome); !light.empty()) {
+    lines.push_back(fmt::format(
+        "the buses carry data under {:g}% of the time with {}, so the status scheme hardly matters there.",
+        100 * idle_bus, fmt::join(light, ", ")));
   }
   std::set<std::string> seen;
   for (std::size_t point = 0; point < plan.points(); ++point) {

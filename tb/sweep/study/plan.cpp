@@ -19,7 +19,7 @@
 namespace nandscope::tb {
 namespace {
 
-/// Checks each point and works out its id. However many points share a trace, it is read once.
+/// Checks each point and works out its id. Points that share a trace share the reading of it.
 class Inspector {
  public:
   std::string id_of(const Config& config) {
@@ -31,15 +31,27 @@ class Inspector {
       traces += fmt::format("{} {} {} {}\n", digest_of(workload.trace), workload.format, workload.start,
                             workload.span);
     }
-    if (!traces.empty() && !is_directed(config)) {
-      const std::string way_of_reading = fmt::format("{}{}{}", traces, to_json(config)["trace"].dump(),
-                                                     ftl::capacity(config.hardware, config.ftl));
-      if (opened_.insert(way_of_reading).second) open_streams(config);
-    }
+    if (!traces.empty() && !is_directed(config)) try_traces(config, traces);
     return fmt::format("{:016x}", digest(to_toml(config) + traces, digest_of(this_program)));
   }
 
  private:
+  /// Enough to find a wrong format, unit or drive size. Reading all could take as long as the sweep on a
+  /// cluster.
+  static constexpr std::size_t requests_tried = 100'000;
+
+  void try_traces(const Config& config, const std::string& traces) {
+    const Json keys = to_json(config);
+    const std::string way_of_reading =
+        fmt::format("{}{}{}{}", traces, keys["trace"].dump(), keys["host"]["replay"].dump(),
+                    ftl::capacity(config.hardware, config.ftl));
+    if (!tried_.insert(way_of_reading).second) return;
+    for (const Stream& stream : open_streams(config)) {
+      Access access;
+      for (std::size_t i = 0; i < requests_tried && stream.source->next(access);) ++i;
+    }
+  }
+
   std::uint64_t digest_of(const std::string& path) {
     if (const auto known = digests_.find(path); known != digests_.end()) return known->second;
     std::error_code ignored;
@@ -55,7 +67,7 @@ class Inspector {
   }
 
   std::map<std::string, std::uint64_t> digests_;
-  std::set<std::string> opened_;
+  std::set<std::string> tried_;
 };
 
 void advance_seeds(Config& config, std::uint64_t step) {

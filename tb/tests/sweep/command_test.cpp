@@ -121,7 +121,15 @@ TEST_F(Sweep, FlagsAKeyThatChangedNothingAndAMetricThatIsNotThere) {
   EXPECT_THAT(err, HasSubstr("'flash.sneaks'?"));
 }
 
+TEST_F(Sweep, FlagsAWorkloadThatIsTooLightToTellSchemesApart) {
+  sweep("--vary controller.scheme=ics,wocs --set host.queue_depth=1 --out o");
+  EXPECT_THAT(out, HasSubstr("hardly matters"));
+  sweep("--vary controller.scheme=ics,wocs --vary host.queue_depth=1,256 --out o");
+  EXPECT_THAT(out, Not(HasSubstr("hardly matters")));
+}
+
 TEST_F(Sweep, BadInputIsRefusedBeforeAnythingRuns) {
+  Scratch::write("far", std::string(good_trace) + "3000,hm,0,Read,9000000000000,4096,1\n");
   Scratch::write("junk", "this is no trace\n");
   const std::pair<const char*, const char*> cases[] = {
       {"", "nothing to sweep"},
@@ -135,6 +143,7 @@ TEST_F(Sweep, BadInputIsRefusedBeforeAnythingRuns) {
       {"--vary bus.rate=400,800 --baseline bus.rate=666", "400, 800"},
       {"--vary bus.rate=1..400 --vary drive.dies=1..400", "over 100,000"},
       {"--trace junk", "junk"},
+      {"--trace far", "far:3: the request ends"},
       {"--trace -", "to a file"},
       {"--traces absent", "absent"},
       {"ics --jobs 0", "--jobs"},
