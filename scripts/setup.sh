@@ -30,12 +30,12 @@ need() {
   }
 }
 
-# configure FOLDER [CMAKE_OPTION]...
+# configure FOLDER [CMAKE_OPTION]...: sources compile in batches, as most of the time goes into their headers.
 configure() {
   local folder=$root/$1 generator=()
   shift
   if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
-  cmake -S "$root" -B "$folder" "${generator[@]}" --log-level=WARNING "$@" >&2
+  cmake -S "$root" -B "$folder" "${generator[@]}" --log-level=WARNING -DCMAKE_UNITY_BUILD=ON "$@" >&2
 }
 
 # build FOLDER [TARGET]: silent when there is nothing to do.

@@ -13,7 +13,7 @@
 namespace nandscope::tb {
 namespace {
 
-std::string quoted(std::string_view text) {
+std::string toml_string(std::string_view text) {
   std::string literal = "\"";
   for (const char c : text) {
     if (c == '"' || c == '\\') literal += '\\';
@@ -69,7 +69,7 @@ class Bounded {
   }
 
   std::string literal(T value) const {
-    return kind_->has_unit ? quoted(kind_->format(value)) : kind_->format(value);
+    return kind_->has_unit ? toml_string(kind_->format(value)) : kind_->format(value);
   }
 
   template <class Field>
@@ -208,7 +208,8 @@ void KeyTable::counts(const char* name, std::uint32_t* fields, std::size_t lengt
 
 void KeyTable::text(const char* name, std::string& field, const char* summary) {
   keys_.push_back({prefix_ + name, summary, [] { return "text"; },
-                   [&field](std::string_view value) { field = value; }, [&field] { return quoted(field); }});
+                   [&field](std::string_view value) { field = value; },
+                   [&field] { return toml_string(field); }});
 }
 
 void KeyTable::one_of(const char* name, std::string& field, const std::vector<std::string>& names,
@@ -216,14 +217,14 @@ void KeyTable::one_of(const char* name, std::string& field, const std::vector<st
   keys_.push_back(
       {prefix_ + name, summary, [names] { return alternatives(names); },
        [names, &field](std::string_view text) { field = names[choose_name("value", text, names)]; },
-       [&field] { return quoted(field); }});
+       [&field] { return toml_string(field); }});
 }
 
 void KeyTable::choice_byte(const char* name, std::uint8_t& field, const std::vector<std::string>& names,
                            const char* summary) {
   keys_.push_back({prefix_ + name, summary, [names] { return alternatives(names); },
                    [names, &field](std::string_view text) { field = choose_name("value", text, names); },
-                   [names, &field] { return quoted(names[field]); }});
+                   [names, &field] { return toml_string(names[field]); }});
 }
 
 void KeyTable::allow_bare_unit() {

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t most_rows = 32;
 
-std::string text_of(Estimate value, Metric metric, bool relative) {
+std::string cell_text(Estimate value, Metric metric, bool relative) {
   if (relative) metric.unit = Metric::Unit::share;
   return metric.text(value.mean) + (value.margin > 0 ? " +/- " + metric.text(value.margin) : "");
 }
@@ -27,7 +27,7 @@ std::string table_of_cells(const Outcome& outcome) {
   const auto add_column = [&](const std::string& title, const Metric& metric, bool relative) {
     rows[0].push_back(title);
     for (std::size_t cell = 0; cell < plan.cells(); ++cell)
-      rows[cell + 1].push_back(text_of(outcome.measure({cell}, metric, relative), metric, relative));
+      rows[cell + 1].push_back(cell_text(outcome.measure({cell}, metric, relative), metric, relative));
   };
   for (const std::string& name : plan.study().metrics) {
     const Metric metric = metric_called(name);
@@ -44,7 +44,7 @@ std::string table_of(const Panel& panel) {
   for (std::size_t x = 0; x < panel.xs.size(); ++x) {
     rows.push_back({panel.xs[x]});
     for (const auto& series : panel.values)
-      rows.back().push_back(text_of(series[x], panel.metric, panel.relative));
+      rows.back().push_back(cell_text(series[x], panel.metric, panel.relative));
   }
   return text_table(rows, "<>", "    ");
 }

@@ -69,9 +69,11 @@ class SchemeTable : public testing::TestWithParam<SchemeRow> {};
 // The figures come from a separate small model of the same rules.
 TEST_P(SchemeTable, AgreesWithAnIndependentModel) {
   const SchemeRow& row = GetParam();
-  const Settings load = row.load + Settings{"drive.channels=1", "controller.multiplane=false", "workload.requests=60000",
-                                            "host.warmup=2000"};
-  const auto iops = [&](const char* scheme) -> double { return run_with(load + under(scheme))["host"]["iops"]; };
+  const Settings load = row.load + Settings{"drive.channels=1", "controller.multiplane=false",
+                                            "workload.requests=60000", "host.warmup=2000"};
+  const auto iops = [&](const char* scheme) -> double {
+    return run_with(load + under(scheme))["host"]["iops"];
+  };
   const double ideal = iops("dcs");
   EXPECT_NEAR(ideal, row.dcs_iops, 0.02 * row.dcs_iops);
   EXPECT_NEAR(iops("ics") / ideal, row.ics, 0.02);
@@ -79,27 +81,33 @@ TEST_P(SchemeTable, AgreesWithAnIndependentModel) {
   EXPECT_NEAR(iops("pcs") / ideal, row.pcs, 0.02);
 }
 
-const Settings reads{"host.queue_depth=128"};
-const Settings writes{"host.queue_depth=512", "workload.size=16KiB", "workload.reads=0", "workload.span=16GiB"};
+const Settings deep_reads{"host.queue_depth=128"};
+const Settings deep_writes{"host.queue_depth=512", "workload.size=16KiB", "workload.reads=0",
+                           "workload.span=16GiB"};
 
-INSTANTIATE_TEST_SUITE_P(
-    OneChannel, SchemeTable,
-    testing::Values(SchemeRow{"SmallReadsAt400", reads + Settings{"bus.rate=400"}, 94900, 0.969, 0.932, 0.873},
-                    SchemeRow{"SmallReads", reads, 155000, 0.950, 0.850, 0.751},
-                    SchemeRow{"PageReads", reads + Settings{"workload.size=16KiB"}, 40200, 0.987, 0.973, 0.945},
-                    SchemeRow{"Writes", writes, 40000, 0.998, 0.848, 0.754},
-                    SchemeRow{"WritesTo64DiesAt800", writes + Settings{"drive.dies=8", "bus.rate=800"}, 47800, 0.997, 0.806, 0.699}));
+INSTANTIATE_TEST_SUITE_P(OneChannel, SchemeTable,
+                         testing::Values(SchemeRow{"SmallReadsAt400", deep_reads + Settings{"bus.rate=400"},
+                                                   94900, 0.969, 0.932, 0.873},
+                                         SchemeRow{"SmallReads", deep_reads, 155000, 0.950, 0.850, 0.751},
+                                         SchemeRow{"PageReads", deep_reads + Settings{"workload.size=16KiB"},
+                                                   40200, 0.987, 0.973, 0.945},
+                                         SchemeRow{"Writes", deep_writes, 40000, 0.998, 0.848, 0.754},
+                                         SchemeRow{"WritesTo64DiesAt800",
+                                                   deep_writes + Settings{"drive.dies=8", "bus.rate=800"},
+                                                   47800, 0.997, 0.806, 0.699}));
 
 TEST(Saturation, PollingGivesWhatTheIcsPaperMeasuredOnRealDrives) {
-  const double rate = run_with({"bus.rate=400", "controller.scheme=wocs", "host.queue_depth=1024"})["host"]["mb_per_s"];
+  const double rate =
+      run_with({"bus.rate=400", "controller.scheme=wocs", "host.queue_depth=1024"})["host"]["mb_per_s"];
   EXPECT_GE(rate, 2730);
   EXPECT_LE(rate, 3020);
 }
 
 TEST(Saturation, NothingOutrunsTheBuses) {
   for (const std::string& scheme : schemes) {
-    Json result = run_with(under(scheme) + Settings{"bus.rate=400", "workload.pattern=sequential", "workload.size=1MiB",
-                                                    "workload.requests=300", "host.queue_depth=8"});
+    Json result =
+        run_with(under(scheme) + Settings{"bus.rate=400", "workload.pattern=sequential", "workload.size=1MiB",
+                                          "workload.requests=300", "host.queue_depth=8"});
     EXPECT_LT(result["host"]["mb_per_s"], 3200) << scheme;
     EXPECT_NEAR(result["host"]["mb_per_s"], 3200 * result["bus"]["data"].get<double>(), 1e-6) << scheme;
   }
@@ -112,7 +120,8 @@ TEST(Saturation, ASlowLinkSetsTheThroughput) {
 
 TEST(Saturation, WeightsShareTheDrive) {
   Json streams = run_with({"host.arbitration=weighted", "host.queue_depth=16", "workload.queue_depth=64",
-                           "stream.gold.weight=3", "stream.gold.requests=30000", "stream.tin.requests=10000"})["streams"];
+                           "stream.gold.weight=3", "stream.gold.requests=30000",
+                           "stream.tin.requests=10000"})["streams"];
   EXPECT_NEAR(streams["gold"]["iops"].get<double>() / streams["tin"]["iops"].get<double>(), 3, 0.01);
 }
 
@@ -131,18 +140,21 @@ TEST(Queueing, PoissonArrivalsAtOneDieWaitAsInAnMD1Queue) {
 
 TEST(WarmUp, LeavesExactlyTheLaterRequests) {
   for (const std::string& scheme : schemes) {
-    const Settings one_by_one = lone_page + under(scheme) + Settings{"host.queue_depth=1", "workload.requests=30", "host.warmup=20"};
+    const Settings one_by_one =
+        lone_page + under(scheme) + Settings{"host.queue_depth=1", "workload.requests=30", "host.warmup=20"};
     Json result = run_with(one_by_one);
     EXPECT_EQ(result["flash"]["page_reads"], 10) << scheme;
-    EXPECT_NEAR(result["bus"]["data"].get<double>() * 8 * result["host"]["time_us"].get<double>(), 10 * burst_us, 1e-6);
+    EXPECT_NEAR(result["bus"]["data"].get<double>() * 8 * result["host"]["time_us"].get<double>(),
+                10 * burst_us, 1e-6);
     EXPECT_NEAR(result["energy_mj"]["read"], 10 * 3.3 * 25 * 80e-6, 1e-12) << scheme;
   }
 }
 
 TEST(WarmUp, CountsOnlyThePartOfAPollingRunThatFollowsIt) {
   // One channel polls a program from start to end, while the other's read ends the warm-up.
-  Json result = run_with(lone_page + Settings{"controller.scheme=wocs", "drive.channels=2", "workload.pattern=sequential",
-                                              "stream.a.reads=0", "stream.b.start=16KiB", "host.warmup=1"});
+  Json result = run_with(lone_page + Settings{"controller.scheme=wocs", "drive.channels=2",
+                                              "workload.pattern=sequential", "stream.a.reads=0",
+                                              "stream.b.start=16KiB", "host.warmup=1"});
   const double time_us = result["host"]["time_us"];
   EXPECT_NEAR(result["utilisation"]["dies"][0], 1, 0.001);
   EXPECT_NEAR(result["bus"]["idle"], 0.5, 1e-9);
