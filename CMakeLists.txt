@@ -22,11 +22,6 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 # No fused multiply-add, so that every compiler and processor gives the same results.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off $<$<BOOL:${NANDSCOPE_WERROR}>:-Werror>)
 
-# Machine code beside the intermediate code, so that only the program pays for an optimising link.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  set(CMAKE_CXX_COMPILE_OPTIONS_IPO -flto=auto -ffat-lto-objects)
-endif()
-
 include(LinkTimeOptimisation)
 
 find_package(SystemC REQUIRED)

@@ -15,7 +15,8 @@ function(install_library library)
   if(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
     # GCC reads its bytecode even when not asked to, and fails on that of another version.
     install(CODE "
-      cmake_path(APPEND archive \"\${CMAKE_INSTALL_PREFIX}\" \"${CMAKE_INSTALL_LIBDIR}\" $<TARGET_FILE_NAME:${library}>)
+      set(archive \"\${CMAKE_INSTALL_PREFIX}\")
+      cmake_path(APPEND archive \"${CMAKE_INSTALL_LIBDIR}\" $<TARGET_FILE_NAME:${library}>)
       cmake_path(ABSOLUTE_PATH archive)
       execute_process(COMMAND \"${CMAKE_OBJCOPY}\" -R .gnu.lto_* -R .gnu.debuglto_* \"\$ENV{DESTDIR}\${archive}\"
                       COMMAND_ERROR_IS_FATAL ANY)")

@@ -20,7 +20,7 @@ class LogFtl : public sc_core::sc_module {
 
   LogFtl(const sc_core::sc_module_name& name, const hw::Geometry& geometry)
       : sc_module(name), geometry_(geometry) {
-    using SC_CURRENT_USER_MODULE = LogFtl;
+    using SC_CURRENT_USER_MODULE [[maybe_unused]] = LogFtl;
     SC_METHOD(append);
   }
 

@@ -15,7 +15,7 @@ class Copier : public sc_core::sc_module {
   bool copied = false;
 
   explicit Copier(const sc_core::sc_module_name& name) : sc_module(name) {
-    using SC_CURRENT_USER_MODULE = Copier;
+    using SC_CURRENT_USER_MODULE [[maybe_unused]] = Copier;
     SC_THREAD(copy);
   }
 

@@ -33,7 +33,7 @@ class FtlModule final : public sc_core::sc_module, Port {
         turn_.request(core_.next_due());
       });
     }
-    using SC_CURRENT_USER_MODULE = FtlModule;
+    using SC_CURRENT_USER_MODULE [[maybe_unused]] = FtlModule;
     SC_THREAD(firmware);
     turn_.request(core_.next_due());
   }

@@ -6,7 +6,7 @@
 namespace nandscope::hw {
 
 Timeline::Timeline(const sc_core::sc_module_name& name) : sc_module(name) {
-  using SC_CURRENT_USER_MODULE = Timeline;
+  using SC_CURRENT_USER_MODULE [[maybe_unused]] = Timeline;
   SC_METHOD(run);
   sensitive << timer_;
 }

@@ -13,7 +13,7 @@ namespace {
 struct Firmware : sc_core::sc_module {
   Firmware(const sc_core::sc_module_name& name, Timeline& timeline, std::string& shared_log)
       : sc_module(name), turn(timeline), log(shared_log) {
-    using SC_CURRENT_USER_MODULE = Firmware;
+    using SC_CURRENT_USER_MODULE [[maybe_unused]] = Firmware;
     SC_THREAD(work);
   }
   void work() {

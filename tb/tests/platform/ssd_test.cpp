@@ -26,8 +26,8 @@ TEST_P(AtResolution, LoneReadTakesItsClosedFormAfterTheAnnotatedDelay) {
   sc_core::sc_set_time_resolution(1, GetParam());  // Still allowed after the drive has been made.
   rig.run([&] {
     rig.blocking(rig.read(0, page), nanoseconds(700));
-    EXPECT_EQ(sc_time_stamp(), nanoseconds(700 + lone_read_ns));
-    const sc_time start = sc_time_stamp();
+    const sc_time start = nanoseconds(700 + lone_read_ns);
+    EXPECT_EQ(sc_time_stamp(), start);
     Transfer& read = rig.non_blocking(rig.read(page, page), nanoseconds(300));
     EXPECT_EQ(read.at[tlm::END_REQ] - start, nanoseconds(300));
     EXPECT_EQ(read.at[tlm::BEGIN_RESP] - start, nanoseconds(300 + lone_read_ns));

@@ -40,7 +40,7 @@ class Tamper : public sc_core::sc_module, public Splice, Target<Phase>, Initiato
 class LineFault : public sc_core::sc_module, public Splice {
  public:
   LineFault(const sc_core::sc_module_name& name, Time delay) : sc_module(name), delay_(delay) {
-    using SC_CURRENT_USER_MODULE = LineFault;
+    using SC_CURRENT_USER_MODULE [[maybe_unused]] = LineFault;
     SC_METHOD(note_edge);
     sensitive << driven_;
     dont_initialize();
