@@ -35,15 +35,19 @@ hw::Config config_for(const VcdReader& vcd, const Inputs& inputs, const ftl::Pol
 
 std::string summary(const WaveformCheck::Result& result, const hw::Config& config) {
   const hw::BusConfig& bus = config.bus;
+  const hw::Geometry& geometry = config.geometry;
   const Traffic& traffic = result.traffic;
   return text_table(
       {{"Waveform", fmt::format("{} channels, {} targets, from {} to {}", result.channels, result.targets,
                                 readable_time(in_us(result.begin)), readable_time(in_us(result.end)))},
-       {"Checked as", bus.timing == hw::TimingModel::paper
-                          ? "paper timing: the die's rules only"
-                          : fmt::format("{} at {} MT/s, {} address cycles: every rule",
-                                        bus.interface == hw::Interface::sdr ? "SDR" : "NV-DDR2/3", bus.rate,
-                                        bus.address_cycles)},
+       {"Read as",
+        fmt::format("{} at {} MT/s, {} address cycles; {} dies x {} planes x {} blocks x {} pages",
+                    bus.interface == hw::Interface::sdr ? "SDR" : "NV-DDR2/3", bus.rate, bus.address_cycles,
+                    geometry.dies, geometry.planes, geometry.blocks, geometry.pages)},
+       {"Rules",
+        fmt::format(
+            "{} of {}{}", result.rules.count(), rule_count,
+            bus.timing == hw::TimingModel::paper ? "; the rest need --set bus.timing=onfi in the run" : "")},
        {"Decoded", fmt::format("{} commands, {} status reads, {} bursts", traffic.commands,
                                traffic.status_reads, traffic.bursts)}},
       "<", "");

@@ -78,6 +78,7 @@ void WaveArguments::aim_at_request(const Config& config, WaveOptions& options) c
   options.window = {std::max<Time>(0, found.start - margin), found.end + margin};
   options.markers = {found.start, found.end};
   options.channels = found.channels;
+  options.focus = found.die;
   fmt::print(stderr, "nandscope: request {} lasts from {} us (marker A) to {} us (marker B)\n", found.id,
              in_us(found.start), in_us(found.end));
 }

@@ -40,6 +40,25 @@ Time time_of(const Field& field, Time unit) {
   return static_cast<Time>(time);
 }
 
+/// A title, or a row of column names. The columns are read by position, so names in another order are
+/// refused.
+bool is_heading(const Fields& fields) {
+  const auto is_plain = [](const Field& field) { return field.plain; };
+  if (std::count_if(fields.begin(), fields.end(), is_plain) >= 3) return false;
+  if (fields.size() >= 2 && absl::ascii_isdigit(fields[0].text.empty() ? ' ' : fields[0].text[0]))
+    return false;
+  std::size_t named = 0, misplaced = 0, column = 0;
+  for (const char* name : {"time", "op", "channel", "way", "die", "plane", "block", "page", "bytes"}) {
+    const Field* found =
+        std::find_if(fields.begin(), fields.end(), [&](const Field& field) { return field.is(name); });
+    named += found != fields.end();
+    misplaced += found != fields.end() && found != fields.begin() + column;
+    ++column;
+  }
+  if (named >= 6 && misplaced > 0) throw BadLine(fmt::format("put the columns in this order: {}", line_form));
+  return true;
+}
+
 ScriptLine parse(const Fields& fields, const hw::Geometry& geometry, Time time_unit) {
   ScriptLine line;
   line.time = time_of(fields[0], time_unit);
@@ -85,10 +104,7 @@ std::vector<ScriptLine> read_script(const std::string& path, const hw::Geometry&
     try {
       Fields fields(separator_of(text.substr(0, text.find('#'))));
       fields.split(text);
-      const auto is_plain = [](const Field& field) { return field.plain; };
-      const bool heading = script.empty() && std::count_if(fields.begin(), fields.end(), is_plain) < 3 &&
-                           (fields.size() < 2 || nearest_name(fields[1].text, names_of(ops)).empty());
-      if (fields.empty() || heading) continue;
+      if (fields.empty() || (script.empty() && is_heading(fields))) continue;
       script.push_back(parse(fields, geometry, time_unit));
       script.back().request = lines.number();
     } catch (const BadLine& error) {

@@ -16,7 +16,10 @@ namespace {
 class Finder : hw::Observer {
  public:
   Finder(const Config& config, std::optional<std::uint64_t> id)
-      : testbench_(make_testbench(config)), id_(id), warmup_(id ? 0 : config.host.warmup) {
+      : testbench_(make_testbench(config)),
+        geometry_(config.hardware.geometry),
+        id_(id),
+        warmup_(id ? 0 : config.host.warmup) {
     testbench_->probe().attach(*this, hw::Probe::phases);
     testbench_->on_complete([this](const Transaction& transaction) { consider(transaction); });
   }
@@ -49,12 +52,14 @@ class Finder : hw::Observer {
                 {"start", request.start},
                 {"end", request.end},
                 {"channels", channels_[request.id]}};
+      if (request.times.reached_flash) found_["die"] = std::uint32_t{geometry_.id(request.times.die)};
       if (id_) testbench_->interrupt();
     }
     channels_.erase(request.id);
   }
 
   std::unique_ptr<Testbench> testbench_;
+  hw::Geometry geometry_;
   std::optional<std::uint64_t> id_;
   std::uint64_t warmup_;
   std::uint64_t completed_ = 0;
@@ -75,7 +80,10 @@ FoundRequest find_request(const Config& config, std::optional<std::uint64_t> id)
   });
   if (found.contains("refusal")) throw InputError(found["refusal"].get<std::string>());
   if (found.contains("errors")) throw RunError(found["errors"][0].get<std::string>());
-  return {found["id"], found["start"], found["end"], found["channels"]};
+  FoundRequest request{found["id"], found["start"], found["end"], found["channels"], std::nullopt};
+  if (found.contains("die"))
+    request.die = config.hardware.geometry.address(hw::DieId{found["die"].get<std::uint32_t>()});
+  return request;
 }
 
 }  // namespace nandscope::tb

@@ -11,6 +11,7 @@ struct FoundRequest {
   Time start = 0;
   Time end = 0;
   std::vector<std::uint32_t> channels;  ///< That carried it. Empty if it never reached the flash.
+  std::optional<hw::DieAddress> die;    ///< Of the page that finished last.
 };
 
 /// Finds a request, or with no `id` the slowest after the warm-up, by running the simulation in a child

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "hw/base/units.h"
+#include "hw/nand/geometry.h"
 
 namespace nandscope::tb {
 
@@ -18,7 +19,8 @@ struct WaveOptions {
   std::vector<std::uint32_t> channels;  ///< Empty for all.
   bool every_strobe = false;
   std::uint64_t byte_limit = 256 * MiB;
-  std::vector<Time> markers;  ///< For the viewer, which then shows the whole window.
+  std::vector<Time> markers;            ///< For the viewer, which then shows the whole window.
+  std::optional<hw::DieAddress> focus;  ///< The viewer lists this die's way first.
 };
 
 }  // namespace nandscope::tb

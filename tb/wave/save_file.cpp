@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <set>
 
+#include "hw/wiring.h"
 #include "tb/io/embedded.h"
 
 namespace nandscope::tb {
@@ -60,26 +61,41 @@ const Style& style_of(std::string_view name) {
 constexpr int window_width = 1500, names_width = 210, waves_width = 1222;
 constexpr int bars_height = 110, row_height = 23, max_height = 1040;
 
+bool says_nothing(const Variable& variable, const hw::Config& config) {
+  if (variable.name == "rdy") return !config.controller.cache_read && !config.controller.cache_program;
+  if (variable.name == "rb_drive_n") return hw::Wiring(config).dedicated_pins;
+  return variable.name == "background" && !variable.active;
+}
+
+/// On one line, whatever the name holds: the next line would be a directive.
+std::string file_name(const std::string& path) {
+  std::string name = fs::path(path).filename().string();
+  std::replace(name.begin(), name.end(), '\n', '?');
+  return name;
+}
+
 /// Lists the signals in groups, a channel's ways below it. What never moved is left out.
 class Rows {
  public:
-  Rows(const std::vector<Variable>& variables, const hw::Config& config, std::uint32_t open_channel) {
+  Rows(const std::vector<Variable>& variables, const hw::Config& config, const View& view) {
     std::set<std::vector<std::string>> active;
     for (const Variable& variable : variables) {
       for (auto scope = variable.scope; variable.active && !scope.empty(); scope.pop_back())
         active.insert(scope);
     }
-    // The channel in view goes first.
-    const std::string first = fmt::format("ch{}", open_channel);
-    const bool caches = config.controller.cache_read || config.controller.cache_program;
-    for (const bool open : {true, false}) {
+    // The channel in view goes first: its own pins, the way in view, its other ways. The rest are folded.
+    const std::string channel = fmt::format("ch{}", view.channel);
+    const std::string way = view.first_way ? fmt::format("way{}", *view.first_way) : "";
+    const auto rank = [&](const Variable& variable) {
+      if (variable.scope[0] != channel) return 2;
+      return variable.scope.size() == 1 || variable.scope[1] == way ? 0 : 1;
+    };
+    for (const int turn : {0, 1, 2}) {
       for (const Variable& variable : variables) {
-        const bool dull =
-            variable.name == "rdy" ? !caches : variable.name == "background" && !variable.active;
-        if ((variable.scope[0] == first) != open || dull) continue;
-        if (variable.scope.size() == 1 || active.count(variable.scope) > 0) add(variable, open);
+        if (rank(variable) != turn || says_nothing(variable, config)) continue;
+        if (variable.scope.size() == 1 || active.count(variable.scope) > 0) add(variable, turn < 2);
       }
-      enter({}, open);
+      if (turn > 0) enter({}, turn < 2);
     }
   }
 
@@ -133,18 +149,18 @@ SaveFile::SaveFile(const std::string& vcd_path, OutputSet& outputs)
 void SaveFile::write(const std::vector<Variable>& variables, const hw::Config& config, const View& view,
                      const std::vector<Time>& markers) {
   write_filters();
-  const Rows rows(variables, config, view.channel);
+  const Rows rows(variables, config, view);
   // At zoom 0 GTKWave draws a time unit 200 pixels wide, and each step down halves that.
   const auto length = static_cast<double>(std::max(ns, view.shown.end - view.shown.begin));
   const double zoom = -std::log2(length * 200 / waves_width);
   std::vector<Time> named(26, -1);
   std::copy(markers.begin(), markers.end(), named.begin());
-  file_.write(fmt::format(
-      "[dumpfile] \"/{}\"\n[savefile] \"/{}\"\n[timestart] {}\n[size] {} {}\n*{:.6f} -1 {}\n"
-      "[sst_expanded] 0\n[signals_width] {}\n{}",
-      fs::path(vcd_path_).filename().string(), fs::path(file_.path()).filename().string(), view.shown.begin,
-      window_width, std::min(max_height, bars_height + row_height * rows.visible), zoom,
-      absl::StrJoin(named, " "), names_width, rows.text));
+  file_.write(
+      fmt::format("[dumpfile] \"/{}\"\n[savefile] \"/{}\"\n[timestart] {}\n[size] {} {}\n*{:.6f} -1 {}\n"
+                  "[sst_expanded] 0\n[signals_width] {}\n{}",
+                  file_name(vcd_path_), file_name(file_.path()), view.shown.begin, window_width,
+                  std::min(max_height, bars_height + row_height * rows.visible), zoom,
+                  absl::StrJoin(named, " "), names_width, rows.text));
 }
 
 void SaveFile::write_filters() const {

@@ -11,6 +11,7 @@ namespace nandscope::tb {
 struct View {
   Interval shown;
   std::uint32_t channel;
+  std::optional<std::uint32_t> first_way = std::nullopt;
 };
 
 /// A VCD's GTKWave save file, and the folder of filters that give names to its codes.

@@ -138,7 +138,9 @@ std::string Waveform::finish(Time run_end) {
 
 View Waveform::view() const {
   const Interval whole{vcd_.from(), vcd_.to()};
-  View view = first_sneak_.value_or(first_burst_.value_or(View{whole, 0}));
+  if (options_.focus) return {whole, options_.focus->channel, options_.focus->way};
+  const View idle{whole, options_.channels.empty() ? 0 : options_.channels[0]};
+  View view = first_sneak_.value_or(first_burst_.value_or(idle));
   Interval& shown = view.shown;
   if (!options_.markers.empty() || whole.end - whole.begin <= one_screen || shown.begin >= whole.end)
     shown = whole;

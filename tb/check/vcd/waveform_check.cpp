@@ -127,6 +127,7 @@ class Channel {
 
 WaveformCheck::Result WaveformCheck::run(VcdReader& vcd, const hw::Config& config) const {
   Result result;
+  result.rules = rules & rules_that_apply(config);
   std::deque<Channel> channels;
   std::vector<std::vector<std::pair<Channel*, Tap>>> taps(vcd.signals());
   for (const ChannelPins& pins : find_channels(vcd, map, config)) {

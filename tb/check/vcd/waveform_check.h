@@ -16,6 +16,7 @@ struct WaveformCheck {
   Note on_command;  ///< May be empty.
 
   struct Result {
+    RuleSet rules;  ///< Those that were applied.
     Traffic traffic;
     std::size_t channels = 0;
     std::size_t targets = 0;

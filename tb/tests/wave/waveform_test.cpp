@@ -275,9 +275,9 @@ TEST_F(Wave, ADirectedFileNamesItsIllegalLine) {
   EXPECT_THAT(err, AllOf(HasSubstr("line 3 of a.flash: page-order"),
                          HasSubstr("line 4 of a.flash: erase-before-program")));
   EXPECT_THAT(Checked("a.vcd").rules, ElementsAre("page-order"));
-  for (const char* line :
-       {"5 read 0 0 0 0 0 0", "0 reed 0 0 0 0 0 0", "0 read 0 8 0 0 0 0", "0 read 0 0 0 0 0",
-        "0 read 0 0 0 0 0 0 17KiB", "0 program 0 0 0 0 0 0 512", "0 read 0 0 0 0 -1 0"}) {
+  for (const char* line : {"5 read 0 0 0 0 0 0", "0 reed 0 0 0 0 0 0", "0 read 0 8 0 0 0 0",
+                           "0 read 0 0 0 0 0", "0 read 0 0 0 0 0 0 17KiB", "0 program 0 0 0 0 0 0 512",
+                           "0 read 0 0 0 0 -1 0", "time op channel die way plane block page"}) {
     EXPECT_EQ(directed(std::string("\n") + line), 2) << line;
     EXPECT_THAT(err, HasSubstr("a.flash:2: "));
   }
