@@ -9,6 +9,7 @@ Timeline::Timeline(const sc_core::sc_module_name& name) : sc_module(name) {
   using SC_CURRENT_USER_MODULE [[maybe_unused]] = Timeline;
   SC_METHOD(run);
   sensitive << timer_;
+  heap_.push(heap_entry(never, 0));  // So that it is never empty.
 }
 
 // Asking for the resolution freezes it, and a platform may set it after it has made the drive.
@@ -35,8 +36,9 @@ void Timeline::run() {
   const Time limit = kernel_now();
   running_ = true;
   while (!held_) {
-    const bool die_first = die_times_.earliest() <= list_->time;
-    const Time time = die_first ? die_times_.earliest() : list_->time;
+    const auto die_time = static_cast<Time>(heap_.top() >> 64);
+    const bool die_first = die_time <= list_->time;
+    const Time time = die_first ? die_time : list_->time;
     if (time > limit) {
       running_ = false;
       if (time == never) return;
@@ -48,8 +50,9 @@ void Timeline::run() {
     now_ = std::max(now_, time);
     Alarm* alarm = nullptr;
     if (die_first) {
-      alarm = die_alarms_[die_times_.winner()];
-      die_times_.set(alarm->rank, never);
+      alarm = die_alarms_[static_cast<std::uint64_t>(heap_.top())];
+      heap_.pop();
+      if (alarm->time != time) continue;
     } else {
       alarm = static_cast<Alarm*>(std::exchange(list_, list_->next));
     }
@@ -67,7 +70,7 @@ void Timeline::wake_at(Time time) {
 Alarm::Alarm(Timeline& timeline, Stage stage, std::function<void()> action)
     : timeline_(timeline), action_(std::move(action)) {
   if (stage == Stage::dies) {
-    rank = timeline.die_times_.add();
+    rank = timeline.die_alarms_.size();
     timeline.die_alarms_.push_back(this);
   } else {
     rank = static_cast<std::uint64_t>(stage) << 32 | timeline.listed_alarms_++;

@@ -5,10 +5,11 @@
 #include <systemc>
 
 #include <functional>
+#include <queue>
 #include <utility>
 #include <vector>
 
-#include "hw/kernel/tournament.h"
+#include "hw/base/units.h"
 
 namespace nandscope::hw {
 
@@ -41,12 +42,18 @@ class Timeline : public sc_core::sc_module {
   };
 
   void end_of_elaboration() override;
+  /// A time above a rank, so that one comparison orders both. It is stale once its alarm has been set again.
+  __extension__ using HeapEntry = unsigned __int128;
+  static HeapEntry heap_entry(Time time, std::uint64_t rank) {
+    return static_cast<HeapEntry>(time) << 64 | rank;
+  }
+
   Time kernel_now() const;
   void run();
   void wake_at(Time time);
 
-  // Dies are many and wait long, so they get a tree. Other alarms are few and mostly due soon: a list.
-  Tournament die_times_;
+  // Dies are many and wait long, so they get a heap. Other alarms are few and mostly due soon: a list.
+  std::priority_queue<HeapEntry, std::vector<HeapEntry>, std::greater<>> heap_;
   std::vector<Alarm*> die_alarms_;
   Link list_end_;
   Link* list_ = &list_end_;
@@ -73,7 +80,8 @@ class Alarm : Timeline::Link {
   /// Replaces any earlier setting. `never` cancels it. May be called from any process.
   void set(Time when) {
     if (stage() == Stage::dies) {
-      timeline_.die_times_.set(rank, time = when);
+      time = when;
+      if (time != never) timeline_.heap_.push(Timeline::heap_entry(time, rank));
     } else {
       if (time != never) unlink();
       time = when;

@@ -17,10 +17,6 @@ class Die : public sc_core::sc_module, Target<Phase> {
   Die(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, const Probe& probe,
       DieAddress address);
 
-  TargetSocket<Phase> socket{"socket"};
-  PinPort ce_n{"ce_n"};
-  sc_core::sc_port<OpenDrainLine> line{"line"};
-
   Cells& cells() { return cells_; }
   Time ready_at() const { return ready_at_; }
 
@@ -77,7 +73,7 @@ class Die : public sc_core::sc_module, Target<Phase> {
   void wake();
   void show();
 
-  // A drive has too many dies for the processor's cache, so what each phase touches lies together.
+  // A drive has too many dies for the processor's cache, so what each phase touches comes first.
   Timeline& timeline_;
   const Config& config_;
   const Probe& probe_;
@@ -104,6 +100,11 @@ class Die : public sc_core::sc_module, Target<Phase> {
   Physics physics_;
   Alarm alarm_;
   Cells cells_;
+
+ public:
+  TargetSocket<Phase> socket{"socket"};
+  PinPort ce_n{"ce_n"};
+  sc_core::sc_port<OpenDrainLine> line{"line"};
 };
 
 }  // namespace nandscope::hw
