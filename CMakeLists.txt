@@ -22,8 +22,6 @@ list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 # No fused multiply-add, so that every compiler and processor gives the same results.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off $<$<BOOL:${NANDSCOPE_WERROR}>:-Werror>)
 
-include(LinkTimeOptimisation)
-
 find_package(SystemC REQUIRED)
 find_package(fmt REQUIRED)
 find_package(absl REQUIRED)
@@ -40,6 +38,7 @@ endfunction()
 add_subdirectory(hw)
 add_subdirectory(ftl)
 add_subdirectory(tb)
+include(Optimisation)
 include(Install)
 add_subdirectory(examples EXCLUDE_FROM_ALL)
 

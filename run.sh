@@ -9,7 +9,7 @@ mkdir -p "$root/build"
 {
   flock 9 # Several of these may be started at once.
   need "${build_packages[@]}"
-  [[ -f $root/build/build.ninja || -f $root/build/Makefile ]] || configure build -DNANDSCOPE_TESTS=OFF
+  train -DNANDSCOPE_TESTS=OFF
   build build nandscope
 } 9>"$root/build/.lock"
 

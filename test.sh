@@ -5,6 +5,8 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/scripts/setup.sh"
 
 need "${test_packages[@]}"
-configure build -DNANDSCOPE_TESTS=ON -DNANDSCOPE_WERROR="${NANDSCOPE_WERROR:-OFF}"
+options=(-DNANDSCOPE_TESTS=ON -DNANDSCOPE_WERROR="${NANDSCOPE_WERROR:-OFF}")
+train "${options[@]}"
+configure build "${options[@]}"
 build build
 run_tests build "$@"

@@ -12,7 +12,8 @@ function(install_library library)
   add_library(nandscope::${name} ALIAS ${library})
   set_target_properties(${library} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS ${library} EXPORT nandscope-targets INCLUDES DESTINATION "${include_dir}")
-  if(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+  get_target_property(has_bytecode ${library} INTERPROCEDURAL_OPTIMIZATION)
+  if(has_bytecode)
     # GCC reads its bytecode even when not asked to, and fails on that of another version.
     install(CODE "
       set(archive \"\${CMAKE_INSTALL_PREFIX}\")

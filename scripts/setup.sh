@@ -44,6 +44,16 @@ build() {
     sed -u '/Re-checking globbed directories/d; /^ninja: no work to do/d' >&2
 }
 
+# train [CMAKE_OPTION]...: on the first build, records a profile, which makes the program a tenth faster.
+train() {
+  ! grep -qs '^NANDSCOPE_PROFILE:STRING=use' "$root/build/CMakeCache.txt" || return 0
+  echo "Building twice, the first time to record a profile for the optimiser" >&2
+  configure build -DNANDSCOPE_PROFILE=record "$@"
+  build build nandscope
+  "$root/scripts/train.sh" "$root/build/nandscope"
+  configure build -DNANDSCOPE_PROFILE=use
+}
+
 # run_tests FOLDER [CTEST_OPTION]...
 run_tests() {
   ctest --test-dir "$root/$1" --parallel "$(nproc)" --output-on-failure --no-tests=error "${@:2}"

@@ -5,7 +5,6 @@ include(GoogleTest)
 # Tests are quicker to build than to optimise.
 add_compile_options(-O0)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
   add_link_options(-fno-lto)
 endif()
 

@@ -1,0 +1,24 @@
+# With GCC in release builds, the libraries on the hot path are optimised across source files and by a profile.
+set(NANDSCOPE_PROFILE "" CACHE STRING "A pass of profile-guided optimisation, `record` or `use`; see scripts/train.sh")
+
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR NOT CMAKE_BUILD_TYPE STREQUAL Release)
+  return()
+endif()
+
+foreach(target nandscope nandscope_hw nandscope_ftl nandscope_trace nandscope_check nandscope_run)
+  if(NANDSCOPE_PROFILE STREQUAL record)
+    target_compile_options(${target} PRIVATE -fprofile-generate)
+    target_link_options(${target} PUBLIC -fprofile-generate)
+    continue()
+  endif()
+  if(NANDSCOPE_PROFILE STREQUAL use)
+    # Code that the training did not reach, or that has been edited since, is optimised as usual.
+    target_compile_options(${target} PRIVATE -fprofile-use -fprofile-partial-training -Wno-missing-profile
+                                             -Wno-coverage-mismatch -Wno-coverage-invalid-line-number)
+  endif()
+  if(NANDSCOPE_LTO)
+    # Fat objects, because the tests and the users of the installed libraries link without it.
+    set_target_properties(${target} PROPERTIES INTERPROCEDURAL_OPTIMIZATION ON)
+    target_compile_options(${target} PRIVATE -ffat-lto-objects)
+  endif()
+endforeach()
