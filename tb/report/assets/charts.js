@@ -41,7 +41,8 @@ const errorBars = {
   id: "errorBars",
   afterDatasetsDraw(drawn) {
     const { ctx, scales, chartArea } = drawn;
-    const pixel = (value) => Math.min(chartArea.bottom, Math.max(chartArea.top, scales.y.getPixelForValue(value)));
+    const pixel = (value) =>
+      Math.min(chartArea.bottom, Math.max(chartArea.top, scales.y.getPixelForValue(value)));
     ctx.save();
     ctx.strokeStyle = "#1c2430";
     ctx.lineWidth = 1;
@@ -75,10 +76,19 @@ function shareBars(description, rows, text, colours = {}) {
     data: { labels: Object.keys(rows), datasets },
     options: {
       indexAxis: "y",
-      scales: { x: axis("", format.share, { stacked: true, max: 1 }), y: { stacked: true, grid: { display: false } } },
+      scales: {
+        x: axis("", format.share, { stacked: true, max: 1 }),
+        y: { stacked: true, grid: { display: false } },
+      },
       plugins: { tooltip: tooltip((item) => `${item.dataset.label}: ${item.dataset.texts[item.dataIndex]}`) },
     },
   });
   holder.style.height = `${90 + 36 * all.length}px`;
-  return [holder, table(["", ...Object.keys(rows)], datasets.map((set) => [set.label, ...set.texts]))];
+  return [
+    holder,
+    table(
+      ["", ...Object.keys(rows)],
+      datasets.map((set) => [set.label, ...set.texts]),
+    ),
+  ];
 }

@@ -11,10 +11,26 @@ function el(tag, properties = {}, ...children) {
 
 const format = {
   plain: (value) =>
-    value.toLocaleString("en-US", Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 }),
+    value.toLocaleString(
+      "en-US",
+      Math.abs(value) < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 },
+    ),
   share: (value) => `${(100 * value).toFixed(1)}%`,
-  time: (us) => scaled(us, [[1e6, "s"], [1e3, "ms"], [1, "µs"], [1e-3, "ns"]]),
-  bytes: (bytes) => scaled(bytes, [[2 ** 40, "TiB"], [2 ** 30, "GiB"], [2 ** 20, "MiB"], [2 ** 10, "KiB"], [1, "B"]]),
+  time: (us) =>
+    scaled(us, [
+      [1e6, "s"],
+      [1e3, "ms"],
+      [1, "µs"],
+      [1e-3, "ns"],
+    ]),
+  bytes: (bytes) =>
+    scaled(bytes, [
+      [2 ** 40, "TiB"],
+      [2 ** 30, "GiB"],
+      [2 ** 20, "MiB"],
+      [2 ** 10, "KiB"],
+      [1, "B"],
+    ]),
 };
 
 function scaled(value, units) {
@@ -23,7 +39,8 @@ function scaled(value, units) {
 }
 
 const spaced = (name) => name.replaceAll("_", " ");
-const card = (title, ...children) => el("div", { className: "card" }, title && el("h3", {}, title), ...children);
+const card = (title, ...children) =>
+  el("div", { className: "card" }, title && el("h3", {}, title), ...children);
 const cards = (...children) => el("div", { className: "cards" }, ...children);
 
 /** Lines break between words, never after an option's dash. */
@@ -44,14 +61,27 @@ function section(title, note, ...children) {
 
 function notices(problems, remarks) {
   const list = (lines, kind) =>
-    lines.length > 0 && el("ul", { className: `notices ${kind}` }, lines.map((line) => el("li", {}, line)));
+    lines.length > 0 &&
+    el(
+      "ul",
+      { className: `notices ${kind}` },
+      lines.map((line) => el("li", {}, line)),
+    );
   show(list(problems, "problems"), list(remarks, "remarks"));
 }
 
 /** The first `textColumns` hold names and the rest numbers. */
 function table(head, rows, textColumns = 1) {
   const line = (tag, cells) =>
-    el("tr", {}, cells.map((cell, i) => el(tag, { className: i < textColumns ? "text" : "" }, cell)));
-  const body = el("tbody", {}, rows.map((row) => line("td", row)));
+    el(
+      "tr",
+      {},
+      cells.map((cell, i) => el(tag, { className: i < textColumns ? "text" : "" }, cell)),
+    );
+  const body = el(
+    "tbody",
+    {},
+    rows.map((row) => line("td", row)),
+  );
   return el("div", { className: "scroll" }, el("table", {}, el("thead", {}, line("th", head)), body));
 }

@@ -56,7 +56,10 @@ function latency() {
   const curve = host.latency_curve_us;
   const lines = (point) =>
     Object.fromEntries(
-      kinds.map((kind) => [kind, curve[kind].map((us, i) => point(us, curve.percent[i] / 100, kind)).filter(Boolean)]),
+      kinds.map((kind) => [
+        kind,
+        curve[kind].map((us, i) => point(us, curve.percent[i] / 100, kind)).filter(Boolean),
+      ]),
     );
   const body = lines((us, share) => share <= 0.999 && { x: us, y: share });
   // The tail is laid out by its nines, for as long as there are requests enough to show them.
@@ -68,17 +71,31 @@ function latency() {
   const owners = [
     ...kinds.map((kind) => [kind, host.latency_us[kind]]),
     ["all", host.latency_us.all],
-    ...Object.entries(result.streams ?? {}).map(([name, stream]) => [`stream ${name}`, stream.latency_us.all]),
+    ...Object.entries(result.streams ?? {}).map(([name, stream]) => [
+      `stream ${name}`,
+      stream.latency_us.all,
+    ]),
   ];
   const columns = Object.keys(host.latency_us.all).map((name) => name.replace("_", "."));
   section(
     "Latency",
     "",
     cards(
-      lineChart("Distribution, up to p99.9", body, axis("latency", format.time), axis("requests done", format.share)),
+      lineChart(
+        "Distribution, up to p99.9",
+        body,
+        axis("latency", format.time),
+        axis("requests done", format.share),
+      ),
       lineChart("Tail", tail, nines, axis("latency", format.time)),
     ),
-    card("", table(["", ...columns], owners.map(([name, row]) => [name, ...Object.values(row).map(format.time)]))),
+    card(
+      "",
+      table(
+        ["", ...columns],
+        owners.map(([name, row]) => [name, ...Object.values(row).map(format.time)]),
+      ),
+    ),
   );
 }
 
@@ -91,7 +108,10 @@ function timeSpent() {
     "A die's notice time runs from when it is ready until the controller knows. An idle poll delays nothing.",
     cards(
       card("The mean request", shareBars("A request's time", requests, format.time)),
-      card("The buses", shareBars("The buses' time", buses, format.share, { idle: "#dde2e9", idle_poll: grey })),
+      card(
+        "The buses",
+        shareBars("The buses' time", buses, format.share, { idle: "#dde2e9", idle_poll: grey }),
+      ),
     ),
   );
 }
@@ -118,7 +138,11 @@ function dieMap(title, values, text) {
   const { channels, ways, dies } = config.drive;
   const [least, most] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
   const shade = (value) => `hsl(203 90% ${97 - 72 * (most > 0 ? value / most : 0)}%)`;
-  const points = values.map((value, id) => ({ x: id % (ways * dies), y: Math.floor(id / (ways * dies)), value }));
+  const points = values.map((value, id) => ({
+    x: id % (ways * dies),
+    y: Math.floor(id / (ways * dies)),
+    value,
+  }));
   const cells = {
     id: "cells",
     beforeDatasetsDraw({ ctx, chartArea: { left, top, width, height } }) {
@@ -139,7 +163,8 @@ function dieMap(title, values, text) {
         scale.ticks = Array.from({ length: count }, (_, i) => ({ value: i * size + (size - 1) / 2 }));
       },
     });
-  const describe = ({ raw }) => `ch${raw.y}.way${Math.floor(raw.x / dies)}.die${raw.x % dies}: ${text(raw.value)}`;
+  const describe = ({ raw }) =>
+    `ch${raw.y}.way${Math.floor(raw.x / dies)}.die${raw.x % dies}: ${text(raw.value)}`;
   const options = {
     scales: { x: counted("way", ways, dies), y: { ...counted("channel", channels, 1), reverse: true } },
     interaction: { mode: "nearest", intersect: false },
@@ -179,7 +204,13 @@ function diesAndWear() {
     "Wear and energy",
     "",
     cards(
-      card("Wear", table([], Object.entries(wear).map(([name, value]) => [name, format.plain(value)]))),
+      card(
+        "Wear",
+        table(
+          [],
+          Object.entries(wear).map(([name, value]) => [name, format.plain(value)]),
+        ),
+      ),
       card(`Energy of the dies: ${millijoules(total)}`, shareBars("Energy", { energy }, millijoules)),
     ),
   );
@@ -194,7 +225,9 @@ function keys(values, defaults, path = "") {
       const className = `${value}` === `${defaults?.[name]}` ? "" : "changed";
       return el("div", { className }, el("span", {}, name), el("span", {}, [value].flat().join(", ")));
     });
-  const inner = entries.filter(isSection).flatMap(([name, value]) => keys(value, defaults?.[name], `${path}${name}.`));
+  const inner = entries
+    .filter(isSection)
+    .flatMap(([name, value]) => keys(value, defaults?.[name], `${path}${name}.`));
   return [rows.length > 0 && el("h3", {}, path.slice(0, -1)), ...rows, ...inner];
 }
 

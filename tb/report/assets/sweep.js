@@ -12,7 +12,11 @@ function estimateText([mean, margin], unit) {
 
 /** A labelled menu. Its `select` holds the choice. */
 function menu(label, choices) {
-  const select = el("select", { name: label }, choices.map((choice) => el("option", {}, choice)));
+  const select = el(
+    "select",
+    { name: label },
+    choices.map((choice) => el("option", {}, choice)),
+  );
   return Object.assign(el("label", {}, `${label} `, select), { select });
 }
 
@@ -25,7 +29,7 @@ function controlled(controls, draw) {
 }
 
 /** Lines along numbers, and bars for names. Relative bars start from the baseline, which is a dashed line. */
-function panelChart(panel, unit) {
+function panelChart(panel, unit, siblings) {
   const lines = panel.xs.length > 1 && panel.axis !== "workload" && panel.xs.every((x) => /^[\d.]/.test(x));
   let colours = 0;
   const datasets = panel.series.map((label, i) => {
@@ -38,13 +42,20 @@ function panelChart(panel, unit) {
       base: panel.relative ? 1 : 0,
       pointRadius: panel.xs.length > 40 ? 0 : 3,
       ...inColour(isBaseline ? grey : colour(colours++)),
-      ...(isBaseline && panel.relative && { type: "line", borderDash: [5, 4], pointRadius: 0 }),
+      ...(isBaseline && panel.relative && { type: "line", segment: { borderDash: [5, 4] }, pointRadius: 0 }),
     };
   });
-  const reach = (side) => panel.values.flat().filter(([mean]) => mean !== null).map(([mean, margin]) => mean + side * margin);
+  // The relative panels of a figure share a scale.
+  const known = (panel.relative ? siblings : [panel])
+    .flatMap(({ values }) => values.flat())
+    .filter(([mean]) => mean !== null);
+  const reach = (side) => known.map(([mean, margin]) => mean + side * margin);
   const y = axis("", format[unit], {
     beginAtZero: !panel.relative,
-    suggestedMin: Math.max(0, reach(-1).reduce((a, b) => Math.min(a, b), 1)),
+    suggestedMin: Math.max(
+      0,
+      reach(-1).reduce((a, b) => Math.min(a, b), 1),
+    ),
     suggestedMax: reach(1).reduce((a, b) => Math.max(a, b), panel.relative ? 1 : 0),
   });
   const x = {
@@ -53,7 +64,8 @@ function panelChart(panel, unit) {
     grid: { display: false },
     ticks: { autoSkip: panel.xs.length > 24, font: { size: lines ? 12 : 11 } },
   };
-  const describe = (item) => `${item.dataset.label}: ${estimateText(panel.values[item.datasetIndex][item.dataIndex], unit)}`;
+  const describe = (item) =>
+    `${item.dataset.label}: ${estimateText(panel.values[item.datasetIndex][item.dataIndex], unit)}`;
   return chart(panel.title, {
     type: lines ? "line" : "bar",
     data: { labels: panel.xs, datasets },
@@ -66,19 +78,30 @@ function panelChart(panel, unit) {
   });
 }
 
-function panelCard(panel) {
+function panelCard(panel, _, siblings) {
   const unit = panel.relative ? "share" : panel.metric.unit;
   const numbers = panel.xs.map((x, i) => [x, ...panel.values.map((series) => estimateText(series[i], unit))]);
-  const details = el("details", {}, el("summary", {}, "Numbers"), table([panel.axis, ...panel.series], numbers));
-  return card([panel.title, el("small", {}, panel.scope)], panelChart(panel, unit), details);
+  const details = el(
+    "details",
+    {},
+    el("summary", {}, "Numbers"),
+    table([panel.axis, ...panel.series], numbers),
+  );
+  return card([panel.title, el("small", {}, panel.scope)], panelChart(panel, unit, siblings), details);
 }
 
 function byAxis() {
   if (data.views[0].absolute.length === 0) return;
-  const metric = menu("Metric", metrics.map(({ title }) => title));
+  const metric = menu(
+    "Metric",
+    metrics.map(({ title }) => title),
+  );
   const scale = menu("Scale", [`relative to ${data.baseline}`, "absolute"]);
   const draw = () => {
-    const figures = data.views[metric.select.selectedIndex][data.baseline && !scale.select.selectedIndex ? "relative" : "absolute"];
+    const figures =
+      data.views[metric.select.selectedIndex][
+        data.baseline && !scale.select.selectedIndex ? "relative" : "absolute"
+      ];
     return cards(figures.flatMap(({ panels }) => panels.map(panelCard)));
   };
   section("By each varied key", "", controlled([metric, data.baseline && scale], draw));
@@ -102,10 +125,21 @@ function paretoCards(candidates, gain, cost) {
   const onFront = new Set(front);
   const [x, y] = [cost, gain].map((i) => axis(metrics[i].title, format[metrics[i].unit]));
   const varied = (items) => items.filter((_, i) => axes[i].values.length > 1 && axes[i].name !== "workload");
-  const cells = (point) => [...varied(labels(point.row)), y.ticks.callback(point.y), x.ticks.callback(point.x)];
+  const cells = (point) => [
+    ...varied(labels(point.row)),
+    y.ticks.callback(point.y),
+    x.ticks.callback(point.x),
+  ];
   const head = [...varied(axes.map(({ name }) => name)), metrics[gain].title, metrics[cost].title];
   const datasets = [
-    { label: "on the front", data: front, showLine: true, stepped: "before", pointRadius: 5, ...inColour(colour(0)) },
+    {
+      label: "on the front",
+      data: front,
+      showLine: true,
+      stepped: "before",
+      pointRadius: 5,
+      ...inColour(colour(0)),
+    },
     { label: "beaten", data: points.filter((point) => !onFront.has(point)), ...inColour(`${grey}aa`) },
   ];
   const describe = ({ raw }) => cells(raw).map((cell, i) => `${head[i]}: ${cell}`);
@@ -113,7 +147,10 @@ function paretoCards(candidates, gain, cost) {
   const list = table(head, front.map(cells), head.length - 2);
   list.style.maxHeight = "300px";
   return cards(
-    card(`${metrics[gain].title} against ${metrics[cost].title}`, chart("Pareto front", { type: "scatter", data: { datasets }, options })),
+    card(
+      `${metrics[gain].title} against ${metrics[cost].title}`,
+      chart("Pareto front", { type: "scatter", data: { datasets }, options }),
+    ),
     card(`On the front: ${front.length} of ${points.length}`, list),
   );
 }
@@ -122,12 +159,19 @@ function pareto() {
   // Only points with the same workload can be compared.
   const workloads = axes[0]?.name === "workload" ? axes[0].values : [""];
   if (rows.length === workloads.length) return;
-  const [gains, costs] = [["iops", "mb_per_s"], ["p99_99", "energy", "pins"]].map((names) => names.map(metricAt));
+  const [gains, costs] = [
+    ["iops", "mb_per_s"],
+    ["p99_99", "energy", "pins"],
+  ].map((names) => names.map(metricAt));
   const titles = (choices) => choices.map((i) => metrics[i].title);
   const menus = [menu("Throughput", titles(gains)), menu("Cost", titles(costs)), menu("Workload", workloads)];
   const draw = () => {
     const [gain, cost, workload] = menus.map(({ select }) => select.selectedIndex);
-    return paretoCards(rows.filter((row) => workloads.length === 1 || row.at[0] === workload), gains[gain], costs[cost]);
+    return paretoCards(
+      rows.filter((row) => workloads.length === 1 || row.at[0] === workload),
+      gains[gain],
+      costs[cost],
+    );
   };
   section(
     "Pareto front",
@@ -137,7 +181,11 @@ function pareto() {
 }
 
 function allPoints() {
-  const numeric = (title, estimate, unit) => ({ title, key: (row) => estimate(row)[0], text: (row) => estimateText(estimate(row), unit) });
+  const numeric = (title, estimate, unit) => ({
+    title,
+    key: (row) => estimate(row)[0],
+    text: (row) => estimateText(estimate(row), unit),
+  });
   const columns = [
     ...axes.map(({ name }, i) => ({ title: name, key: (row) => row.at[i], text: (row) => labels(row)[i] })),
     ...(data.baseline ? [numeric(`of ${data.baseline}`, (row) => row.relative, "share")] : []),
@@ -166,13 +214,24 @@ function allPoints() {
 
   function draw(to) {
     page = to;
-    const kept = rows.filter((row) => filters.every(({ select }, i) => [0, row.at[i] + 1].includes(select.selectedIndex)));
+    const kept = rows.filter((row) =>
+      filters.every(({ select }, i) => [0, row.at[i] + 1].includes(select.selectedIndex)),
+    );
     if (sorted) kept.sort(order);
     const shown = kept.slice(page * rowsPerPage, (page + 1) * rowsPerPage);
     const head = columns.map((column) => el("button", { onclick: () => sortBy(column) }, column.title));
-    const list = table(head, shown.map((row) => columns.map((column) => column.text(row))), axes.length);
-    head[columns.indexOf(sorted)]?.parentNode.setAttribute("aria-sort", direction > 0 ? "ascending" : "descending");
-    list.querySelectorAll("tbody tr").forEach((line, i) => Object.assign(line, { tabIndex: 0, onfocus: () => choose(line, shown[i]) }));
+    const list = table(
+      head,
+      shown.map((row) => columns.map((column) => column.text(row))),
+      axes.length,
+    );
+    head[columns.indexOf(sorted)]?.parentNode.setAttribute(
+      "aria-sort",
+      direction > 0 ? "ascending" : "descending",
+    );
+    list
+      .querySelectorAll("tbody tr")
+      .forEach((line, i) => Object.assign(line, { tabIndex: 0, onfocus: () => choose(line, shown[i]) }));
     const last = page * rowsPerPage + shown.length;
     const pager = el(
       "div",
@@ -185,8 +244,18 @@ function allPoints() {
   }
 
   draw(0);
-  const controls = el("div", { className: "controls", onchange: () => draw(0) }, filters.filter((_, i) => axes[i].values.length > 1));
-  section("All points", "Click a heading to sort, and a row for the command that repeats it.", controls, holder, command);
+  const controls = el(
+    "div",
+    { className: "controls", onchange: () => draw(0) },
+    filters.filter((_, i) => axes[i].values.length > 1),
+  );
+  section(
+    "All points",
+    "Click a heading to sort, and a row for the command that repeats it.",
+    controls,
+    holder,
+    command,
+  );
 }
 
 const extent = axes.map(({ name, values }) => `${name} (${values.length})`);

@@ -107,20 +107,20 @@ std::vector<std::string> remarks(const Outcome& outcome) {
   std::vector<std::string> lines;
   for (const std::size_t axis : plan.named_axes()) {
     const Axis& each = plan.study().axes[axis];
-    if (outcome.is_inert(axis)) lines.push_back(fmt::format("varying {} changed no result.", each.name));
+    if (outcome.is_inert(axis)) lines.push_back(fmt::format("Varying {} changed no result.", each.name));
     if (!each.baseline.empty() && !each.find(each.baseline))
-      lines.push_back(fmt::format("the baseline {}={} is not in this sweep.", each.name, each.baseline));
+      lines.push_back(fmt::format("The baseline {}={} is not in this sweep.", each.name, each.baseline));
   }
   if (const std::vector<std::string> light = light_workloads(outcome); !light.empty()) {
     lines.push_back(fmt::format(
-        "the buses carry data under {:g}% of the time with {}, so the status scheme hardly matters there.",
+        "The buses carry data under {:g}% of the time with {}, so the status scheme hardly matters there.",
         100 * idle_bus, fmt::join(light, ", ")));
   }
   std::set<std::string> seen;
   for (std::size_t point = 0; point < plan.points(); ++point) {
     const std::string& workload = plan.value(plan.cell_of(point), 0).name;
     for (const std::string& note : outcome.notes(point)) {
-      const std::string line = workload.empty() ? note : workload + ": " + note;
+      const std::string line = workload.empty() ? note : fmt::format("{}: {}", workload, note);
       if (seen.insert(line).second) lines.push_back(line);
     }
   }

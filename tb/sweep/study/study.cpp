@@ -59,7 +59,8 @@ Axis Axis::of_key(const std::string& key, const std::vector<std::string>& texts)
   Axis axis{key, key};
   for (const std::string& text : texts) {
     const auto apply = [key, text](Config& config) {
-      same_name(key, presets) ? apply_file(config, text) : apply_setting(config, key + '=' + text);
+      same_name(key, presets) ? apply_file(config, text)
+                              : apply_setting(config, fmt::format("{}={}", key, text));
     };
     axis.values.push_back({text, apply});
   }
