@@ -65,7 +65,7 @@ class CommandDecoder {
   std::uint32_t cycles_for(const Form& form) const;
   void begin_form(Place at, Time began, const Form& form);
   void cut_address_short(Place at);
-  void take_address(std::uint32_t target);
+  void take_address(std::uint32_t index);
   void change_read_column(Place at);
   void close(Place at, hw::Closing closing, const char* name);
   void lose(Place at, Rule rule, std::string_view detail);
