@@ -6,15 +6,10 @@
 #include <cmath>
 
 #include "ftl/space/prefill.h"
-#include "hw/base/error.h"
+#include "hw/base/require.h"
 
 namespace nandscope::ftl {
 namespace {
-
-template <class... Args>
-void require(bool holds, fmt::format_string<Args...> message, Args&&... args) {
-  if (!holds) throw InputError(fmt::format(message, std::forward<Args>(args)...));
-}
 
 /// Making the policy gives it the chance to refuse the configuration.
 template <class Policy>

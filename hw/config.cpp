@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "hw/base/error.h"
+#include "hw/base/require.h"
 #include "hw/bus/protocol.h"
 #include "hw/wiring.h"
 
@@ -12,11 +12,6 @@ namespace {
 constexpr std::uint64_t max_dies = 16384;
 constexpr std::uint64_t max_pages = std::uint64_t{1} << 38;
 constexpr std::uint32_t max_sdr_rate = 50;
-
-template <class... Args>
-void require(bool holds, fmt::format_string<Args...> message, Args&&... args) {
-  if (!holds) throw InputError(fmt::format(message, std::forward<Args>(args)...));
-}
 
 void validate_geometry(const Geometry& geometry) {
   const double dies = 1.0 * geometry.channels * geometry.ways * geometry.dies;

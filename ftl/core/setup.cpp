@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "hw/nand/cells.h"
+
 namespace nandscope::ftl {
 namespace {
 
@@ -30,7 +32,7 @@ Setup::Setup(hw::Config hardware_config, Config ftl_config)
       entries_per_map_page(std::max(1U, geometry.page_size / (geometry.total_pages() >> 32 ? 8 : 4))),
       logical_pages(host_pages +
                     (config.map_cache ? divide_up<std::uint64_t>(host_pages, entries_per_map_page) : 0)),
-      good_blocks(geometry.blocks - static_cast<std::uint32_t>(hardware.nand.bad_blocks * geometry.blocks)),
+      good_blocks(geometry.blocks - hw::factory_bad_blocks_per_plane(hardware)),
       reserve_blocks(1 + standby_blocks(hardware.nand)),
       collect_at(std::uint64_t{config.gc_free_blocks} + standby_blocks(hardware.nand)),
       by_planes(planes),

@@ -72,16 +72,24 @@ void Dispatcher::completed(Job& job) {
   path.bus_wait += context_.now - times.started - times.command - times.array - times.notice - times.transfer;
 }
 
-bool Dispatcher::caches(Op op) const {
+// A cache read needs the next read at hand. A cache program needs two more: the controller has to know of the
+// third before it learns that the first is done.
+bool Dispatcher::takes_more(const Die& die) const {
+  if (die.in_flight == 0) return true;
   const hw::ControllerConfig& controller = context_.hardware.controller;
-  return op == Op::read ? controller.cache_read : op == Op::program && controller.cache_program;
+  const auto unused = [&](int ahead) {
+    return die.slots[(die.newest_slot + ahead) % urgent_slot].commands == 0;
+  };
+  const Op op = die.slots[die.newest_slot].op;
+  if (op == Op::read) return controller.cache_read && unused(1) && unused(2);
+  return op == Op::program && controller.cache_program && unused(1);
 }
 
 bool Dispatcher::suspendable(const Die& die) const {
   const hw::ControllerConfig& controller = context_.hardware.controller;
   if (!controller.suspend_program && !controller.suspend_erase) return false;
   bool found = false;
-  for (const Slot& slot : {die.slots[0], die.slots[1]}) {
+  for (const Slot& slot : die.slots) {
     if (slot.commands == 0) continue;
     if (slot.op == Op::copy_read) return false;  // A read would overwrite the register being copied.
     found |= slot.op == Op::program ? controller.suspend_program
@@ -96,14 +104,12 @@ void Dispatcher::serve_next() {
   Die& die = dies_[next_.die_];
   if (die.slots[urgent_slot].commands) return;
 
-  while (die.load > die.in_flight) {
-    const std::uint8_t slot = die.slots[0].commands ? 1 : 0;
-    const bool free = die.in_flight == 0 || (die.slots[slot].commands == 0 && caches(die.slots[1 - slot].op));
-    if (!free || !choose(die)) break;
-    send_operation(die, slot);
+  while (die.load > die.in_flight && takes_more(die) && choose(die)) {
+    die.newest_slot = die.in_flight == 0 ? 0 : (die.newest_slot + 1) % urgent_slot;
+    send_operation(die, die.newest_slot);
   }
   if (!suspendable(die)) return;
-  if (Job* read = next_.oldest_read()) {
+  if (Job* read = next_.oldest_host_read()) {
     ++die.urgent_reads;
     next_.add_with_partners(*read);
     send_operation(die, urgent_slot);
@@ -121,7 +127,7 @@ bool Dispatcher::choose(Die& die) {
   }
   if (step) {
     const bool yields = context_.config.gc_yield && die.yields < context_.config.max_overtakes;
-    Job* read = yields ? next_.oldest_read() : nullptr;
+    Job* read = yields ? next_.oldest_host_read() : nullptr;
     die.yields = read ? die.yields + 1 : 0;
     next_.add_with_partners(read ? *read : *step);
     return true;

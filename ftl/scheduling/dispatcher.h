@@ -38,12 +38,13 @@ class Dispatcher {
     hw::Op op = hw::Op::read;
     bool collects = false;
   };
-  /// Slots 0 and 1 take turns in cache mode. This one is for the reads that suspend them.
-  static constexpr std::uint8_t urgent_slot = 2;
+  /// The slots below it take turns in cache mode. This one is for the reads that suspend them.
+  static constexpr std::uint8_t urgent_slot = 3;
 
   struct Die {
     hw::DieAddress address;
-    std::array<Slot, 3> slots;
+    std::uint8_t newest_slot = 0;
+    std::array<Slot, urgent_slot + 1> slots;
     std::uint32_t load = 0;
     std::uint32_t in_flight = 0;
     std::uint32_t collection_waiting = 0;
@@ -56,7 +57,7 @@ class Dispatcher {
     Time time_collecting(Time now) const { return collection_time + (collection_in_flight ? now : 0); }
   };
 
-  bool caches(hw::Op op) const;
+  bool takes_more(const Die& die) const;
   bool suspendable(const Die& die) const;
   bool choose(Die& die);
   void send_operation(Die& die, std::uint8_t slot);

@@ -32,6 +32,16 @@ class Operation {
   Job* oldest_read() const {
     return oldest(&PlaneQueues::reads, [](std::uint32_t /*plane*/) { return true; });
   }
+  /// The same among those that a host read waits for, which leaves out the reads of partial writes.
+  Job* oldest_host_read() const {
+    Job* best = nullptr;
+    for (std::uint32_t plane = 0; plane < planes(); ++plane) {
+      Job* read = queues_[plane].reads.front();
+      while (read && (read->task != Task::read || read->background)) read = read->next;
+      if (read && (!best || read->order < best->order)) best = read;
+    }
+    return best;
+  }
   /// Null if there is none that can go now.
   Job* oldest_program() const {
     return oldest(&PlaneQueues::programs, [this](std::uint32_t plane) { return can_program(plane); });
@@ -46,6 +56,7 @@ class Operation {
     }
     for (const Job* member : members_) {
       if (member->row.plane == job.row.plane || !hw::can_join(setup_.hardware, *member, job)) return false;
+      if (job.op == hw::Op::read && aligned_by_first_touch(*member, job)) return false;
     }
     (queues_[job.row.plane].*queue_of(job)).remove(job);
     members_.push_back(&job);
@@ -68,6 +79,16 @@ class Operation {
   static Queue queue_of(const Job& job) {
     if (job.task == Task::collect) return &PlaneQueues::collection;
     return job.op == hw::Op::read ? &PlaneQueues::reads : &PlaneQueues::programs;
+  }
+
+  /// Pages placed on first touch line up across planes in the order of reading, which no data that was really
+  /// there would do. They may share an operation only if a prefill would have lined them up too.
+  bool aligned_by_first_touch(const Job& a, const Job& b) const {
+    const auto prefilled_page = [this](const Job& job) {
+      return job.lpn / setup_.planes % setup_.geometry.pages;
+    };
+    return space_.block(a.place.id).placed && space_.block(b.place.id).placed &&
+           prefilled_page(a) != prefilled_page(b);
   }
 
   template <class Eligible>

@@ -53,7 +53,9 @@ std::uint32_t Space::open_block(PlaneId plane, Stream stream) {
     state.erased.erase(chosen);
   }
   --state.free_blocks;
-  blocks_[context_.place(plane, block).id].state = State::open;
+  Block& opened = blocks_[context_.place(plane, block).id];
+  opened.state = State::open;
+  opened.placed = stream == Stream::placed;
   changed.add(plane);
   return block;
 }

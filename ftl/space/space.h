@@ -21,6 +21,7 @@ struct Block {
   };
 
   State state;
+  bool placed;  ///< Filled in no simulated time, with pages that count as already on the drive.
   std::uint32_t valid;
   std::uint32_t readers;   ///< Reads that wait for it or are in flight. Its erase follows them.
   std::uint32_t programs;  ///< In flight.

@@ -11,6 +11,9 @@ namespace {
 
 constexpr const char* op_names[] = {"read", "program", "erase", "copyback read", "copyback program"};
 
+/// After so many, the work resumes even if more reads wait, so that they cannot starve it. Assumed.
+constexpr std::uint32_t reads_per_suspension = 16;
+
 bool senses(Op op) { return op == Op::read || op == Op::copy_read; }
 
 }  // namespace
@@ -27,6 +30,7 @@ Want Sequencer::want() const {
   if (engaged_ || size_ == 0) return Want::nothing;
   if (active_) return may_suspend() ? Want::command : Want::nothing;
   if (!output_.empty() && issuing_.empty()) return starts_cache_read() ? Want::command : Want::burst;
+  if (source().empty() && !in_use()) return Want::nothing;  // Only urgent reads, which have to wait.
   return loads_next() ? Want::burst : Want::command;
 }
 
@@ -83,7 +87,7 @@ void Sequencer::prepare(Phase& phase) {
     prepare_output(phase);
   } else if (sensing_ahead && !next_is(Op::read)) {
     phase.closing = Closing::cache_read_end;
-  } else if (!parked_.empty() && urgent_.empty()) {
+  } else if (!parked_.empty() && (urgent_.empty() || reads_while_parked_++ == reads_per_suspension)) {
     phase.closing = Closing::resume;
   } else {
     take_operation();
@@ -237,6 +241,7 @@ void Sequencer::learn_ready(Time now, std::uint8_t status) {
     output_ = working_.take();
   } else if (last_closing_ == Closing::suspend && (status & status::suspended)) {
     parked_ = working_.take();
+    reads_while_parked_ = 0;
   } else {
     finish(working_, status & status::fail);
   }
@@ -246,12 +251,12 @@ void Sequencer::finish_output(const Phase& phase) {
   Command& command = output_.pop_front();
   // Once its data has begun to go out, a plain read can no longer become a cache read.
   if (last_closing_ == Closing::read) last_closing_ = Closing::none;
-  // The last retry is taken to decode: the model has no uncorrectable reads.
   if (phase.undecodable && command.retries < config_.controller.max_read_retries) {
     ++command.retries;
-    return urgent_.push_front(command);
+    return (may_overtake() ? urgent_ : queue_).push_front(command);
   }
   command.tag = phase.tag;
+  command.failed = phase.undecodable;
   done_.push_back(command);
   --size_;
 }

@@ -83,7 +83,8 @@ class Sequencer {
   std::uint32_t moved_ = 0;        // The columns that an exited burst has moved.
   std::uint32_t copies_held_ = 0;  // Copyback reads whose programs are still to come.
   std::uint32_t suspensions_ = 0;  // Of the current program or erase.
-  Command* to_issue_ = nullptr;    // The first of issuing_ that has not been sent.
+  std::uint32_t reads_while_parked_ = 0;
+  Command* to_issue_ = nullptr;  // The first of issuing_ that has not been sent.
   Command* on_bus_ = nullptr;
   Time ready_at_ = 0;
 

@@ -1,5 +1,7 @@
 // The TLM-2.0 vocabulary of the drive's internal links: the generic payload and the four phases of the base
 // protocol, plus one mandatory extension that points at the item carried. Items hold tags, not data buffers.
+// Unlike in the base protocol, the next request may be sent from within a response, and a delay on the return
+// path is ignored.
 #pragma once
 
 #include <tlm>

@@ -26,7 +26,8 @@ class Receiver : public Target<Item> {
       : socket(name),
         timeline_(timeline),
         on_request_(std::move(on_request)),
-        retry_(timeline, Stage::arrivals, [this] { offer_again(); }) {
+        retry_(timeline, Stage::arrivals, [this] { offer_again(); }),
+        response_end_(timeline, Stage::arrivals, [this] { end_response(); }) {
     socket.bind(*this);
   }
 
@@ -41,9 +42,10 @@ class Receiver : public Target<Item> {
   tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay) override {
     if (phase == tlm::END_RESP) {
-      end_response();
+      response_end_.set(timeline_.now() + timeline_.from_kernel(delay));
       return tlm::TLM_COMPLETED;
     }
+    if (phase != tlm::BEGIN_REQ) return tlm::TLM_ACCEPTED;  // An ignorable phase.
     const bool later = delay.value() != 0;
     const Admission admission = later ? Admission::full : offer(payload);
     if (admission == Admission::taken) {
@@ -96,6 +98,7 @@ class Receiver : public Target<Item> {
   Timeline& timeline_;
   OnRequest on_request_;
   Alarm retry_;
+  Alarm response_end_;
   tlm::tlm_generic_payload* waiting_ = nullptr;  // The one request that may be without its END_REQ.
   std::deque<tlm::tlm_generic_payload*> responses_;
   bool response_open_ = false;

@@ -7,14 +7,31 @@
 
 namespace nandscope::hw {
 
+namespace {
+
+std::vector<std::uint32_t> draw_bad_blocks(const Config& config, std::uint64_t plane_in_drive) {
+  Random random(~config.nand.seed, plane_in_drive);
+  std::vector<std::uint32_t> bad;
+  for (std::uint32_t block = 0, wanted = factory_bad_blocks_per_plane(config); wanted > 0; ++block) {
+    if (random.below(config.geometry.blocks - block) >= wanted) continue;
+    bad.push_back(block);
+    --wanted;
+  }
+  return bad;
+}
+
+}  // namespace
+
 Cells::Cells(const Config& config, DieId die)
-    : config_(config),
-      die_(die),
-      planes_(config.geometry.planes),
+    : planes_(config.geometry.planes),
       pages_(config.geometry.pages),
       inverted_tags_(page_index({0, config.geometry.blocks, 0})),
       steps_(config.nand.ispp.enabled ? inverted_tags_.size() : 0),
-      next_page_(block_index({0, config.geometry.blocks, 0})) {}
+      next_page_(block_index({0, config.geometry.blocks, 0})) {
+  for (std::uint32_t plane = 0; plane < planes_; ++plane) {
+    factory_bad_.push_back(draw_bad_blocks(config, std::uint64_t{die} * planes_ + plane));
+  }
+}
 
 Cells::Refusal Cells::program(Row row, Tag tag, IsppStep step) {
   std::uint32_t& next_page = next_page_[block_index(row)];
@@ -31,17 +48,8 @@ void Cells::erase(std::uint32_t plane, std::uint32_t block) {
               ~erased_tag);
 }
 
-std::vector<std::uint32_t> Cells::factory_bad_blocks(std::uint32_t plane) const {
-  const std::uint32_t blocks = config_.geometry.blocks;
-  auto wanted = static_cast<std::uint32_t>(config_.nand.bad_blocks * blocks);
-  Random random(~config_.nand.seed, std::uint64_t{die_} * planes_ + plane);
-  std::vector<std::uint32_t> bad;
-  for (std::uint32_t block = 0; wanted > 0; ++block) {
-    if (random.below(blocks - block) >= wanted) continue;
-    bad.push_back(block);
-    --wanted;
-  }
-  return bad;
+bool Cells::factory_bad(Row row) const {
+  return std::binary_search(factory_bad_[row.plane].begin(), factory_bad_[row.plane].end(), row.block);
 }
 
 }  // namespace nandscope::hw

@@ -5,6 +5,10 @@
 
 namespace nandscope::hw {
 
+inline std::uint32_t factory_bad_blocks_per_plane(const Config& config) {
+  return static_cast<std::uint32_t>(config.nand.bad_blocks * config.geometry.blocks);
+}
+
 /// What a die's array holds. An FTL may use it directly to set up a drive in no simulated time.
 class Cells {
  public:
@@ -20,20 +24,22 @@ class Cells {
   Refusal program(Row row, Tag tag, IsppStep step = IsppStep::medium);
   void erase(std::uint32_t plane, std::uint32_t block);
 
-  /// The factory's bad-block marks of one plane, ascending: exactly floor(bad_blocks * blocks) of them.
-  std::vector<std::uint32_t> factory_bad_blocks(std::uint32_t plane) const;
+  /// The factory's bad-block marks of one plane, ascending.
+  const std::vector<std::uint32_t>& factory_bad_blocks(std::uint32_t plane) const {
+    return factory_bad_[plane];
+  }
+  bool factory_bad(Row row) const;
 
  private:
   // Blocks of equal number are neighbours, so a lightly used die touches little memory.
   std::size_t block_index(Row row) const { return std::size_t{row.block} * planes_ + row.plane; }
   std::size_t page_index(Row row) const { return block_index(row) * pages_ + row.page; }
 
-  const Config& config_;
-  DieId die_;
   std::uint32_t planes_, pages_;
   ZeroedTable<Tag> inverted_tags_;  // So that untouched pages read as erased.
   ZeroedTable<IsppStep> steps_;
   ZeroedTable<std::uint32_t> next_page_;
+  std::vector<std::vector<std::uint32_t>> factory_bad_;
 };
 
 }  // namespace nandscope::hw

@@ -38,7 +38,8 @@ struct Command : Carried {
   /// A read that goes ahead of the die's waiting programs and erases, and suspends a running one if that
   /// is enabled. It must not depend on any of them.
   bool urgent = false;
-  bool failed = false;        ///< Result: the status register said FAIL. Joined commands fail together.
+  bool failed = false;        ///< Result: a read used up its retries, or the status register said FAIL, which
+                              ///< joined commands share.
   std::uint32_t retries = 0;  ///< Result: how often a read was repeated before it decoded.
   DieAddress die;
   Row row;

@@ -24,7 +24,7 @@ Die::Die(const sc_core::sc_module_name& name, Timeline& timeline, const Config& 
       address_(address),
       line_kind_(Wiring(config).kind),
       planes_(config.geometry.planes),
-      physics_(config.nand, config.geometry.id(address)),
+      physics_(config, config.geometry.id(address)),
       alarm_(timeline, Stage::dies, [this] { wake(); }),
       cells_(config, config.geometry.id(address)) {
   socket.bind(*this);
@@ -179,6 +179,12 @@ void Die::refuse(const Phase& phase, const char* rule, const std::string& detail
   probe_.emit(Violation{phase.end, address_, phase.request, rule, detail});
 }
 
+bool Die::refuses_bad_block(const Phase& phase, Row row) const {
+  if (config_.nand.bad_blocks == 0 || !cells_.factory_bad(row)) return false;
+  refuse(phase, "bad-block", describe(row) + " is in a block that the factory marked bad");
+  return true;
+}
+
 void Die::read(Phase& phase) {
   // A cache read hands over what was sensed before, and senses the new pages behind it.
   const bool cached = phase.closing == Closing::cache_read || phase.closing == Closing::cache_read_end;
@@ -204,7 +210,7 @@ void Die::program(Phase& phase) {
   fail_bits_ = caching_program_ && (fail_bits_ & status::fail) ? status::fail_cached : 0;
   Time longest = 0;
   for_each_part([&](const Part& part) {
-    const bool fails = physics_.program_fails();
+    const bool fails = physics_.program_fails() || refuses_bad_block(phase, part.row);
     const Cells::Refusal refusal =
         cells_.program(part.row, fails ? part.tag ^ 0x5a5a5a5a : part.tag, part.step);
     if (refusal == Cells::Refusal::not_erased) {
@@ -225,7 +231,7 @@ void Die::erase(Phase& phase) {
   fail_bits_ = 0;
   for_each_part([&](const Part& part) {
     cells_.erase(part.row.plane, part.row.block);
-    if (physics_.erase_fails()) fail_bits_ = status::fail;
+    if (physics_.erase_fails() || refuses_bad_block(phase, part.row)) fail_bits_ = status::fail;
   });
   work(phase, DieState::erasing, std::max(phase.end, array_ready_at_), physics_.erase_time());
 }

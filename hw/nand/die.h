@@ -59,6 +59,7 @@ class Die : public sc_core::sc_module, Target<Phase> {
   void move_data(Phase& phase);
   void close(Phase& phase);
   void check_parts(const Phase& phase);
+  bool refuses_bad_block(const Phase& phase, Row row) const;
   void refuse(const Phase& phase, const char* rule, const std::string& detail) const;
 
   // The array.

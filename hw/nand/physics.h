@@ -1,13 +1,15 @@
 #pragma once
 
+#include <algorithm>
+
 #include "hw/base/random.h"
 #include "hw/nand/command.h"
 
 namespace nandscope::hw {
 
-/// Whether a read of this many bytes takes t_read_4k.
-inline bool is_short_read(const NandConfig& nand, std::uint32_t bytes) {
-  return nand.t_read_4k > 0 && bytes <= 4 * KiB;
+/// Whether a read of this many bytes may take t_read_4k. A whole page never does, however small.
+inline bool is_short_read(const Config& config, std::uint32_t bytes) {
+  return config.nand.t_read_4k > 0 && bytes <= 4 * KiB && bytes < config.geometry.page_size;
 }
 
 /// How many bus bytes a read moves per byte stored: enough bits to tell its sensing levels apart.
@@ -22,12 +24,12 @@ inline std::uint8_t read_width(const NandConfig& nand, IsppStep step) {
 /// not depend on the others.
 class Physics {
  public:
-  Physics(const NandConfig& nand, DieId die) : nand_(nand), random_(nand.seed, die) {}
+  Physics(const Config& config, DieId die) : config_(config), nand_(config.nand), random_(nand_.seed, die) {}
 
   Time read_time(std::uint32_t page, std::uint32_t bytes, IsppStep step) {
-    const Time nominal = nand_.ispp.enabled            ? nand_.ispp.t_read[static_cast<std::size_t>(step)]
-                         : is_short_read(nand_, bytes) ? nand_.t_read_4k
-                                                       : of_page(nand_.t_read, page);
+    Time nominal = of_page(nand_.t_read, page);
+    if (is_short_read(config_, bytes)) nominal = std::min(nominal, nand_.t_read_4k);
+    if (nand_.ispp.enabled) nominal = nand_.ispp.t_read[static_cast<std::size_t>(step)];
     return varied(nominal, nand_.t_read_variation);
   }
 
@@ -53,6 +55,7 @@ class Physics {
     return nominal + static_cast<Time>(static_cast<double>(nominal) * share * (2 * random_.fraction() - 1));
   }
 
+  const Config& config_;
   const NandConfig& nand_;
   Random random_;
 };

@@ -23,7 +23,9 @@ class Timer : public Scheme {
   void activated(const Phase& confirm) override {
     DieRecord& die = dies_[wiring_.slot_of(confirm.die)];
     const Time now = timeline_.now();
-    Work work{kind_of(confirm), now};
+    // Work that follows a cache command first waits for the array, so it is a kind of its own.
+    Work work{kind_of(confirm) | (die.array_works_on ? behind_cache : 0), now};
+    die.array_works_on = confirm.closing == Closing::cache_read || confirm.closing == Closing::cache_program;
     if (confirm.closing == Closing::suspend) {
       unschedule(confirm.die);
       die.suspended = die.work;
@@ -81,11 +83,14 @@ class Timer : public Scheme {
     Work work;
     Work suspended;
     Time suspended_at = 0;
+    bool array_works_on = false;
   };
   struct Appointment {
     Time time;
     DieAddress die;
   };
+
+  static constexpr std::uint32_t behind_cache = 1 << 15;
 
   /// What a controller can tell apart from its own commands.
   std::uint32_t kind_of(const Phase& confirm) const {
@@ -94,7 +99,7 @@ class Timer : public Scheme {
     const auto& times = read ? config_.nand.t_read : config_.nand.t_prog;
     if (confirm.opening == Opening::erase || confirm.closing == Closing::suspend) return opcode;
     if (config_.nand.ispp.enabled) return opcode | static_cast<std::uint32_t>(confirm.step) << 8;
-    if (read && is_short_read(config_.nand, confirm.bytes)) return opcode;
+    if (read && is_short_read(config_, confirm.bytes)) return opcode;
     return opcode | (1 + confirm.row.page % static_cast<std::uint32_t>(times.size())) << 8;
   }
 

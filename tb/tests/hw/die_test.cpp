@@ -212,6 +212,70 @@ TEST(Suspend, StopsAtTheLimit) {
   EXPECT_EQ(rig.phases_with(Closing::suspend).size(), 3);
 }
 
+TEST(Suspend, EndsEvenIfReadsKeepComing) {
+  Config config = one_channel("ics");
+  config.controller.suspend_program = true;
+  config.controller.max_suspends = 1;
+  Rig rig(config);
+  const auto& program = rig.add(0, Op::program, 0, 0);
+  for (Time i = 0; i < 100; ++i)
+    rig.add(100 * us + i * 40 * us, Op::read, 0, 0, {0, 1, 0}, 4096).urgent = true;
+  sc_core::sc_start();
+
+  EXPECT_GT(program.finished, rig.jobs[16].finished);
+  EXPECT_LT(program.finished, rig.jobs[17].finished);
+}
+
+TEST(Copyback, HoldsUrgentReadsBackUntilItsProgram) {
+  Rig rig(one_channel("ics"));
+  rig.add(0, Op::copy_read, 0, 0);
+  auto& read = rig.add(200 * us, Op::read, 0, 0, {0, 2, 0});
+  read.urgent = true;
+  const auto& program = rig.add(400 * us, Op::copy_program, 0, 0, {0, 1, 0});
+  sc_core::sc_start();
+
+  EXPECT_EQ(read.times.started, program.finished);
+}
+
+TEST(Physics, AReadThatNeverDecodesFailsAfterItsRetries) {
+  Config config = one_channel("ics");
+  config.nand.read_retry_rate = 1;
+  Rig rig(config);
+  const auto& read = rig.add(0, Op::read, 0, 0);
+  sc_core::sc_start();
+
+  EXPECT_EQ(read.retries, config.controller.max_read_retries);
+  EXPECT_TRUE(read.failed);
+}
+
+TEST(Physics, TheShortReadIsForPartOfAPageAndNeverSlower) {
+  Config config = one_channel("ics");
+  config.geometry.page_size = 4096;
+  config.nand.t_read = {100 * us, 3 * us, 100 * us};
+  Rig rig(config);
+  const auto& whole = rig.add(0, Op::read, 0, 0);
+  const auto& part = rig.add(0, Op::read, 0, 0, {0, 0, 0}, 512);
+  const auto& part_of_quick_page = rig.add(0, Op::read, 0, 0, {0, 0, 1}, 512);
+  sc_core::sc_start();
+
+  EXPECT_EQ(whole.times.array, 100 * us);
+  EXPECT_EQ(part.times.array, 45 * us);
+  EXPECT_EQ(part_of_quick_page.times.array, 3 * us);
+}
+
+TEST(Die, RefusesBlocksThatAreBadFromTheFactory) {
+  Config config = one_channel("ics");
+  config.nand.bad_blocks = 0.02;
+  Rig rig(config);
+  rig.expect_violations = true;
+  const auto& program =
+      rig.add(0, Op::program, 0, 0, {1, rig.flash.cells(DieId{0}).factory_bad_blocks(1).at(7), 0});
+  sc_core::sc_start();
+
+  EXPECT_TRUE(program.failed);
+  EXPECT_EQ(rules_broken(rig), std::vector<std::string>{"bad-block"});
+}
+
 TEST(Physics, VariesTimesAndFailsAtTheConfiguredRates) {
   Config config = one_channel("dcs");
   config.nand.t_prog_variation = 0.1;

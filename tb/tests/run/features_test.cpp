@@ -1,0 +1,43 @@
+// The flash's advanced commands as the FTL uses them.
+#include <gtest/gtest.h>
+
+#include "tb/tests/run/apart.h"
+
+namespace nandscope::tb {
+namespace {
+
+const Settings pages_of_one_die{"drive.channels=1", "drive.ways=1", "drive.dies=1", "workload.size=16KiB",
+                                "workload.requests=1000"};
+
+double us_per_request(const Json& result) { return 1e6 / result["host"]["iops"].get<double>(); }
+
+TEST(CacheCommands, ApproachOnePagePerArrayTime) {
+  const Settings slow_bus = pages_of_one_die + Settings{"drive.planes=1", "bus.rate=40", "nand.t_read=500us"};
+  EXPECT_NEAR(us_per_request(run_with(slow_bus + Settings{"controller.cache_read=true"})), 500 + 3, 1);
+  EXPECT_NEAR(
+      us_per_request(run_with(slow_bus + Settings{"controller.cache_program=true", "workload.reads=0"})),
+      700 + 3, 1);
+}
+
+TEST(CacheCommands, DoNotMisleadTheTimer) {
+  const Settings mix =
+      pages_of_one_die + Settings{"controller.scheme=timer", "workload.reads=0.5", "workload.requests=5000"};
+  EXPECT_LT(us_per_request(run_with(mix + Settings{"controller.cache_program=true"})),
+            1.01 * us_per_request(run_with(mix)));
+}
+
+TEST(FirstTouch, LinesPagesUpNoMoreThanAPrefillWould) {
+  // Two random pages have the same number one time in 63; sequential ones always do.
+  EXPECT_LT(run_with(pages_of_one_die)["flash"]["multiplane_ops"], 2 * 1000 / 63);
+  EXPECT_EQ(run_with(pages_of_one_die + Settings{"workload.pattern=sequential"})["flash"]["multiplane_ops"],
+            500);
+}
+
+TEST(Suspend, IsForHostReadsOnly) {
+  const Settings small = pages_of_one_die + Settings{"workload.size=4KiB", "controller.suspend_program=true"};
+  EXPECT_EQ(run_with(small + Settings{"workload.reads=0"})["flash"]["suspends"], 0);
+  EXPECT_GT(run_with(small + Settings{"workload.reads=0.5"})["flash"]["suspends"], 0);
+}
+
+}  // namespace
+}  // namespace nandscope::tb
