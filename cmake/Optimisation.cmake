@@ -13,8 +13,8 @@ foreach(target nandscope nandscope_hw nandscope_ftl nandscope_trace nandscope_ch
   endif()
   if(NANDSCOPE_PROFILE STREQUAL use)
     # Code that the training did not reach, or that has been edited since, is optimised as usual.
-    target_compile_options(${target} PRIVATE -fprofile-use -fprofile-partial-training -Wno-missing-profile
-                                             -Wno-coverage-mismatch -Wno-coverage-invalid-line-number)
+    target_compile_options(${target} PRIVATE -fprofile-use -fprofile-partial-training -fprofile-correction
+                                             -Wno-missing-profile -Wno-coverage-mismatch -Wno-coverage-invalid-line-number)
   endif()
   if(NANDSCOPE_LTO)
     # Fat objects, because the tests and the users of the installed libraries link without it.
