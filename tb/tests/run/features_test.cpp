@@ -34,9 +34,10 @@ TEST(FirstTouch, LinesPagesUpNoMoreThanAPrefillWould) {
 }
 
 TEST(Suspend, IsForHostReadsOnly) {
-  const Settings small = pages_of_one_die + Settings{"workload.size=4KiB", "controller.suspend_program=true"};
-  EXPECT_EQ(run_with(small + Settings{"workload.reads=0"})["flash"]["suspends"], 0);
-  EXPECT_GT(run_with(small + Settings{"workload.reads=0.5"})["flash"]["suspends"], 0);
+  const Settings partial_pages =
+      pages_of_one_die + Settings{"workload.size=4KiB", "controller.suspend_program=true"};
+  EXPECT_EQ(run_with(partial_pages + Settings{"workload.reads=0"})["flash"]["suspends"], 0);
+  EXPECT_GT(run_with(partial_pages + Settings{"workload.reads=0.5"})["flash"]["suspends"], 0);
 }
 
 }  // namespace
