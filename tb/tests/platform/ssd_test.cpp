@@ -15,8 +15,8 @@ using Op = Maintenance::Op;
 using sc_core::sc_time_stamp;
 constexpr std::size_t page = 4 * KiB;
 
-// Command, tR of 4 KiB, interrupt, status read, data-out command, and the burst at 2.5 ns a byte.
-constexpr std::uint64_t lone_read_ns = 150 + 45'000 + 30 + 190 + 150 + page * 5 / 2;
+// Command, tR, interrupt, status read, data-out command, and the burst at 2.5 ns a byte.
+constexpr std::uint64_t lone_read_ns = 150 + 80'000 + 30 + 190 + 150 + page * 5 / 2;
 
 class AtResolution : public testing::TestWithParam<sc_core::sc_time_unit> {};
 INSTANTIATE_TEST_SUITE_P(Ssd, AtResolution, testing::Values(sc_core::SC_NS, sc_core::SC_PS, sc_core::SC_FS));
