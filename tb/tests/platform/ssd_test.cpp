@@ -269,7 +269,7 @@ TEST(Ssd, WaveformAppearsWhenItIsFinished) {
   rig.run([&] { rig.blocking(rig.read(0, page)); });
   EXPECT_FALSE(std::filesystem::exists("ssd.vcd"));
   EXPECT_EQ(rig.ssd.finish_waveform(), "");
-  const std::string die_ready = "\n#" + std::to_string((150 + 45'000) * ns) + '\n';
+  const std::string die_ready = "\n#" + std::to_string((150 + 80'000) * ns) + '\n';
   EXPECT_NE(contents("ssd.vcd").find(die_ready), std::string::npos);
 }
 

@@ -34,8 +34,9 @@ TEST(FirstTouch, LinesPagesUpNoMoreThanAPrefillWould) {
 }
 
 TEST(Suspend, IsForHostReadsOnly) {
-  const Settings partial_pages = pages_of_one_die + Settings{"workload.size=4KiB", "host.queue_depth=4",
-                                                             "controller.suspend_program=true"};
+  const Settings partial_pages =
+      pages_of_one_die +
+      Settings{"workload.size=4KiB", "host.queue_depth=4", "drive.ways=2", "controller.suspend_program=true"};
   EXPECT_EQ(run_with(partial_pages + Settings{"workload.reads=0"})["flash"]["suspends"], 0);
   EXPECT_GT(run_with(partial_pages + Settings{"workload.reads=0.5"})["flash"]["suspends"], 0);
 }
