@@ -26,7 +26,7 @@ function overview() {
     "mean latency": format.time(host.latency_us.all.mean),
     "p99.99 latency": format.time(host.latency_us.all.p99_99),
     "bus on data": format.share(result.bus.data),
-    "write amplification": host.writes > 0 ? result.ftl.write_amplification.toFixed(2) : "–",
+    "write amplification": result.ftl.host_page_writes > 0 ? result.ftl.write_amplification.toFixed(2) : "–",
   };
   const tile = ([name, value]) => el("div", { className: "tile" }, el("b", {}, value), name);
   show(el("div", { className: "tiles" }, Object.entries(tiles).map(tile)));
@@ -67,7 +67,7 @@ function latency() {
     (us, share, kind) => (1 - share) * host[`${kind}s`] > 0.999 && { x: -Math.log10(1 - share), y: us },
   );
   const nines = axis("percentile", (x) => `p${Number((100 - 100 * 10 ** -x).toFixed(4))}`, { min: 0 });
-  nines.ticks.stepSize = 1;
+  nines.ticks.stepSize = nines.suggestedMax = 1;
   const owners = [
     ...kinds.map((kind) => [kind, host.latency_us[kind]]),
     ["all", host.latency_us.all],
@@ -191,7 +191,7 @@ function diesAndWear() {
   );
   const wear = {
     "Pages written by the host": ftl.host_page_writes,
-    "Pages programmed": ftl.page_programs,
+    "Pages programmed": result.flash.page_programs,
     "Pages moved by collection": ftl.gc_page_moves,
     "Blocks erased": result.flash.block_erases,
     "Erases of the least worn block": ftl.wear.min,
