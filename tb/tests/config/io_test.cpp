@@ -15,8 +15,10 @@ TEST(Quantity, SpellingsOfOneValueAgree) {
   for (const char* text : {"80us", "80 US", " 80µs ", "0.08ms", "80_000ns", "8e-5s", "80usec"}) {
     EXPECT_EQ(parse_time(text), 80 * us) << text;
   }
-  for (const char* text : {"16KiB", "16k", "16 KB", "16384B", "0.015625MiB"}) EXPECT_EQ(parse_size(text), 16384) << text;
-  for (const char* text : {"1000000", "1_000_000", "1e6", "1M", "1000k"}) EXPECT_EQ(parse_count(text), 1000000) << text;
+  for (const char* text : {"16KiB", "16k", "16 KB", "16384B", "0.015625MiB"})
+    EXPECT_EQ(parse_size(text), 16384) << text;
+  for (const char* text : {"1000000", "1_000_000", "1e6", "1M", "1000k"})
+    EXPECT_EQ(parse_count(text), 1000000) << text;
   EXPECT_EQ(parse_number("7%"), 0.07);
   EXPECT_EQ(parse_bandwidth("0.6 gb/s"), 600'000'000);
   EXPECT_EQ(parse_time("0"), 0);
@@ -30,7 +32,8 @@ TEST(Quantity, RefusesWhatItCannotKnow) {
   EXPECT_THAT(refusal([] { parse_time("-1us"); }), HasSubstr("negative"));
   EXPECT_THAT(refusal([] { parse_time("200d"); }), HasSubstr("too large"));
   EXPECT_THAT(refusal([] { parse_count("2.5"); }), HasSubstr("whole number"));
-  for (const char* text : {"", "nan", "inf", "1,5", "4KiB", "eight"}) EXPECT_THROW(parse_number(text), InputError) << text;
+  for (const char* text : {"", "nan", "inf", "1,5", "4KiB", "eight"})
+    EXPECT_THROW(parse_number(text), InputError) << text;
 }
 
 TEST(Quantity, FormattedValuesParseBack) {

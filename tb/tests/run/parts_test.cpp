@@ -62,7 +62,8 @@ TEST(Generator, ZipfFollowsItsLaw) {
     for (std::uint64_t rank = 1; rank <= slots; ++rank) total += std::pow(rank, -skew);
     for (std::uint64_t rank = 1; rank <= slots; ++rank) {
       const double expected = 1e5 * std::pow(rank, -skew) / total;
-      EXPECT_NEAR(counts[rank - 1], expected, 4 * std::sqrt(expected)) << "skew " << skew << ", rank " << rank;
+      EXPECT_NEAR(counts[rank - 1], expected, 4 * std::sqrt(expected))
+          << "skew " << skew << ", rank " << rank;
     }
   }
 }
