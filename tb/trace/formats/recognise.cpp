@@ -111,9 +111,9 @@ const Format& recognise(const Sample& sample, const LineReader& lines) {
   // DiskSim's flags take in any number, so its looser form counts only where nothing else fits.
   TraceOptions any_unit;
   any_unit.time_unit = ns;
-  const std::size_t five_columns =
+  const std::size_t of_five_columns =
       matches(format_named(best ? "mqsim" : "disksim"), any_unit, sample, indices);
-  if (five_columns > 0 && five_columns >= most) refuse_five_columns(lines, best != nullptr);
+  if (of_five_columns > 0 && of_five_columns >= most) refuse_five_columns(lines, best != nullptr);
   if (!best) refuse_unknown(sample, indices.front(), lines);
   return *best;
 }
