@@ -5,6 +5,7 @@
 
 #include <cmath>
 
+#include "ftl/cost/cost_policy.h"
 #include "ftl/space/prefill.h"
 #include "hw/base/require.h"
 
@@ -31,6 +32,12 @@ void check_ranges(const hw::Config& hardware, const Config& config) {
           "ftl.gc_free_blocks must be at least 1: collection needs a block to move pages to");
   require(config.gc_choices > 0 && config.gc_choices <= 65536, "ftl.gc_choices = {} must be from 1 to 65536",
           config.gc_choices);
+  require(config.agcr.window > 0 && config.agcr.window <= AgcrConfig::max_window,
+          "ftl.agcr.window = {} must be from 1 to {}", config.agcr.window, AgcrConfig::max_window);
+  require(config.rewrite_after > 0, "ftl.rewrite_after must be above 0");
+  require(
+      config.initial_cost == hw::IsppStep::medium || hardware.nand.ispp.enabled,
+      "ftl.initial_cost has no effect on this NAND; set nand.ispp.enabled = true, or use the preset agcr");
   require(config.max_overtakes > 0, "ftl.max_overtakes must be at least 1");
   require(!config.gc_idle_after || config.gc_idle_free_blocks > config.gc_free_blocks,
           "ftl.gc_idle_free_blocks = {} leaves nothing to do in idle time; raise it above ftl.gc_free_blocks "
@@ -84,6 +91,7 @@ void validate(const hw::Config& hardware, const Config& config, const Policies& 
   check_policy("ftl.allocation", config.allocation, policies.allocation, setup);
   check_policy("ftl.scheduler", config.scheduler, policies.scheduler, setup);
   check_policy("ftl.gc", config.gc, policies.gc, setup);
+  check_policy("ftl.cost", config.cost, policies.cost, setup);
   check_spare(setup);
   check_memory(setup);
 }

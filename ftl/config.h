@@ -4,9 +4,23 @@
 #include <string>
 
 #include "ftl/policies.h"
-#include "hw/config.h"
+#include "hw/nand/command.h"
 
 namespace nandscope::ftl {
+
+/// The parts of `ftl.allocation = "mbm"`.
+struct MbmConfig {
+  bool align_planes = true;
+  bool gc_block = true;  ///< Turns Config::gc_own_block on.
+  bool balance_channels = true;
+  bool min_chips = true;
+  std::uint64_t read_threshold = 32 * KiB;  ///< A longer read makes its pages read-intensive; 0 for never.
+};
+
+struct AgcrConfig {
+  static constexpr std::uint32_t max_window = 16;
+  std::uint32_t window = 2;  ///< The accesses that a page is judged by, the current one included.
+};
 
 struct Config {
   std::string allocation = "CWDP";   ///< A name from Policies::allocation.
@@ -38,6 +52,13 @@ struct Config {
   Time t_firmware = 0;    ///< Processor time for each request, one request after another.
   Time t_ecc_decode = 0;  ///< Added to each page read from flash.
   Time t_ecc_encode = 0;  ///< Added before each page programmed.
+
+  std::string cost = "fixed";                        ///< A name from Policies::cost.
+  hw::IsppStep initial_cost = hw::IsppStep::medium;  ///< How the pages already on the drive were written.
+  Time rewrite_after = 1 * ms;  ///< Rewrites begin once the host has been quiet for this long.
+
+  MbmConfig mbm;
+  AgcrConfig agcr;
 };
 
 /// Throws an InputError that names the keys and the mend if the FTL cannot run on this hardware.

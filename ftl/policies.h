@@ -1,4 +1,4 @@
-// The tables of names behind `ftl.allocation`, `ftl.scheduler` and `ftl.gc`.
+// The tables of names behind `ftl.allocation`, `ftl.scheduler`, `ftl.gc` and `ftl.cost`.
 #pragma once
 
 #include <functional>
@@ -9,6 +9,7 @@
 namespace nandscope::ftl {
 
 class Allocator;
+class CostPolicy;
 class Scheduler;
 class VictimPolicy;
 struct Setup;
@@ -40,6 +41,7 @@ struct Policies {
   PolicyTable<Allocator> allocation;
   PolicyTable<Scheduler> scheduler;
   PolicyTable<VictimPolicy> gc;
+  PolicyTable<CostPolicy> cost;
 };
 
 }  // namespace nandscope::ftl

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -32,6 +33,12 @@ struct Counters {
   std::uint64_t erase_failures = 0;
   std::uint64_t uncorrectable_reads = 0;  ///< Reads that used up their retries.
 
+  // Counted only with nand.ispp.enabled.
+  std::uint64_t host_accesses = 0;               ///< Pages that host reads and writes touched.
+  std::array<std::uint64_t, 3> reads_by_step{};  ///< Those read from flash, by hw::IsppStep.
+  std::array<std::uint64_t, 3> writes_by_step{};
+  std::uint64_t rewrites = 0;
+
   std::vector<std::uint64_t> die_writes;  ///< Host pages programmed, by hw::DieId.
 
   /// Pages programmed per page that a host write touched; 0 if there was none.
@@ -59,9 +66,20 @@ struct Census {
   Wear wear;
 };
 
+/// How well a cost policy told pages that are only read, only written, or both apart. It counts accesses.
+struct Identification {
+  std::uint64_t pages = 0;  ///< Those accessed.
+  std::uint64_t reads = 0;
+  std::uint64_t writes = 0;
+  std::uint64_t correct = 0;  ///< The page then seemed to be what it turned out to be.
+  std::uint64_t reads_of_read_only = 0;
+  std::uint64_t writes_of_write_only = 0;
+};
+
 struct Stats : Counters, Census {
   std::uint64_t prefilled_pages =
       0;  ///< Placed in no simulated time, beforehand or on first touch. Never reset.
+  Identification identification;
 };
 
 }  // namespace nandscope::ftl

@@ -6,11 +6,14 @@
 
 namespace nandscope::ftl {
 
+class Binder;
+
 /// What an allocator may look at. It holds only what the controllers have learned, never a die's true state.
 struct DriveView {
   const Dispatcher& dies;
   const Space& space;
   const Port& port;
+  const Binder& binder;
   const JobList& undecided;  ///< Writes that have no plane yet, oldest first.
 };
 
@@ -32,11 +35,20 @@ class Allocator {
   virtual void on_load(hw::DieId /*die*/, std::uint32_t /*jobs*/) {}
   /// Called before the request's pages are started.
   virtual void on_request(const Request& /*request*/) {}
+  /// Whether a victim's namesakes in the die's other planes are collected with it.
+  virtual bool collects_twins() const { return false; }
 };
 
 /// Every plane once. `order` has the letters C, W, D and P, and the first one changes fastest.
 std::vector<PlaneId> stripe(const Setup& setup, std::string_view order);
 
 std::unique_ptr<Allocator> make_static_order(const Setup& setup, std::string_view order);
+std::unique_ptr<Allocator> make_write_order(const Setup& setup);
+std::unique_ptr<Allocator> make_shortest_queue(const Setup& setup);
+std::unique_ptr<Allocator> make_idle_die_first(const Setup& setup);
+std::unique_ptr<Allocator> make_tokens(const Setup& setup);
+std::unique_ptr<Allocator> make_undecided_queue(const Setup& setup);
+std::unique_ptr<Allocator> make_mbm_allocator(const Setup& setup);
+std::unique_ptr<Allocator> make_twin_blocks(const Setup& setup);
 
 }  // namespace nandscope::ftl

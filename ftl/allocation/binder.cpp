@@ -29,7 +29,8 @@ void Binder::update_quota(PlaneId plane) {
 
 void Binder::decide() {
   while (Job* write = undecided_.front()) {
-    const PlaneId wanted = allocator_->choose(*write, {dispatcher_, space_, context_.port, undecided_});
+    const PlaneId wanted =
+        allocator_->choose(*write, {dispatcher_, space_, context_.port, *this, undecided_});
     if (wanted == no_plane) return;
     undecided_.pop();
     const PlaneId plane = book(wanted, write->old_plane);
@@ -44,7 +45,7 @@ PlaneId Binder::book(PlaneId wanted, PlaneId old) {
     throw RunError(fmt::format("ftl.allocation = \"{}\" chose plane {} of a drive that has {}",
                                context_.config.allocation, std::uint32_t{wanted}, context_.planes));
   }
-  const bool welcome = planes_[wanted].tenants < std::min(planes_[wanted].quota, comfortable_);
+  const bool welcome = welcomes(wanted);
   const bool can_stay = old != no_plane && !overfull(old);
   const bool stays = can_stay && (old == wanted || !welcome || slack_ <= 0);
   const PlaneId plane = stays ? old : welcome ? wanted : any_with_room();

@@ -28,6 +28,10 @@ class Binder {
 
   /// Lowers the plane's quota, after it has lost a block.
   void update_quota(PlaneId plane);
+  /// Whether a write that asks for the plane will get it.
+  bool welcomes(PlaneId plane) const {
+    return planes_[plane].tenants < std::min(planes_[plane].quota, comfortable_);
+  }
   bool overfull(PlaneId plane) const { return planes_[plane].tenants > planes_[plane].quota; }
 
  private:

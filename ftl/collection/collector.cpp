@@ -9,12 +9,13 @@ namespace nandscope::ftl {
 using hw::Op;
 
 Collector::Collector(Context& context, Space& space, PageMap& map, Dispatcher& dispatcher,
-                     MapCache* map_cache)
+                     MapCache* map_cache, bool twins)
     : context_(context),
       space_(space),
       map_(map),
       dispatcher_(dispatcher),
       map_cache_(map_cache),
+      twins_(twins),
       planes_(context.planes),
       awaiting_idleness_(context.planes) {}
 
@@ -31,25 +32,37 @@ void Collector::set_idle(bool idle) {
 bool Collector::begin(PlaneId plane) {
   const Config& config = context_.config;
   Plane& state = planes_[plane];
-  const auto start = [&state](Cause cause, const std::optional<Place>& victim) {
-    if (!victim) return false;
-    state.cause = cause;
-    state.cursor = *victim;
-    return true;
-  };
-
   const bool wants_idleness = config.gc_idle_after && space_.free_blocks(plane) < config.gc_idle_free_blocks;
   if (wants_idleness) awaiting_idleness_.add(plane);
-  if (space_.low(plane)) return start(Cause::need, space_.take_victim(plane));
+  if (space_.low(plane))
+    return twins_ ? begin_twins(plane) : start(plane, Cause::need, space_.take_victim(plane));
 
   // Moves that free nothing wait until the plane can afford them.
-  if (start(Cause::retirement, space_.take_retired(plane))) return true;
+  if (start(plane, Cause::retirement, space_.take_retired(plane))) return true;
   const std::uint32_t erases = std::exchange(state.last_erases, 0);
   if (config.static_wear_gap && erases >= config.static_wear_gap &&
-      start(Cause::wear, space_.take_least_worn(plane, erases - config.static_wear_gap))) {
+      start(plane, Cause::wear, space_.take_least_worn(plane, erases - config.static_wear_gap))) {
     return true;
   }
-  return wants_idleness && idle_ && start(Cause::idleness, space_.take_victim(plane));
+  return wants_idleness && idle_ && start(plane, Cause::idleness, space_.take_victim(plane));
+}
+
+bool Collector::begin_twins(PlaneId plane) {
+  bool all_free = true;
+  for_siblings(plane, [&](PlaneId sibling) { all_free &= planes_[sibling].cause == Cause::none; });
+  if (!all_free || !start(plane, Cause::need, space_.take_victim(plane))) return false;
+  for_siblings(plane, [&](PlaneId sibling) {
+    if (start(sibling, Cause::need, space_.take_block(sibling, planes_[plane].cursor.block)))
+      space_.changed.add(sibling);
+  });
+  return true;
+}
+
+bool Collector::start(PlaneId plane, Cause cause, const std::optional<Place>& victim) {
+  if (!victim) return false;
+  planes_[plane].cause = cause;
+  planes_[plane].cursor = *victim;
+  return true;
 }
 
 void Collector::advance(Plane& state) {
@@ -127,6 +140,8 @@ void Collector::end(Plane& state) {
   counters.gc_idle_blocks += state.cause == Cause::idleness;
   counters.wear_blocks += state.cause == Cause::wear;
   state.cause = Cause::none;
+  // Siblings that waited for this one are reviewed first.
+  if (twins_) for_siblings(state.cursor.plane, [this](PlaneId sibling) { space_.changed.add(sibling); });
   space_.end_collection(state.cursor.plane);
 }
 

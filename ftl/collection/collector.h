@@ -11,8 +11,9 @@ class MapCache;
 /// plane. A move takes no lock: if the host has replaced the page meanwhile, the copy is simply invalid.
 class Collector {
  public:
-  /// `map_cache` may be null.
-  Collector(Context& context, Space& space, PageMap& map, Dispatcher& dispatcher, MapCache* map_cache);
+  /// `map_cache` may be null. With `twins`, a die's planes collect their blocks of one number together.
+  Collector(Context& context, Space& space, PageMap& map, Dispatcher& dispatcher, MapCache* map_cache,
+            bool twins);
 
   /// Starts or continues the plane's collection, if there is cause.
   void review(PlaneId plane);
@@ -39,14 +40,26 @@ class Collector {
   };
 
   bool begin(PlaneId plane);
+  bool begin_twins(PlaneId plane);
+  bool start(PlaneId plane, Cause cause, const std::optional<Place>& victim);
   void advance(Plane& state);
   void end(Plane& state);
+
+  /// Calls `visit` with each other plane of the die.
+  template <class Visit>
+  void for_siblings(PlaneId plane, Visit visit) const {
+    for (std::uint32_t number = 0; number < context_.geometry.planes; ++number) {
+      const PlaneId sibling = context_.plane_of(context_.die_of(plane), number);
+      if (sibling != plane) visit(sibling);
+    }
+  }
 
   Context& context_;
   Space& space_;
   PageMap& map_;
   Dispatcher& dispatcher_;
   MapCache* map_cache_;
+  bool twins_;
   std::vector<Plane> planes_;
   Worklist<PlaneId> awaiting_idleness_;
   bool idle_ = false;

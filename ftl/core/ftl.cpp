@@ -16,10 +16,15 @@ Ftl::Ftl(const hw::Config& hardware, const Config& config, const Policies& polic
       binder_(context_, space_, dispatcher_,
               find_policy(policies.allocation, config.allocation)->make(context_)),
       store_(context_, space_, map_, binder_, dispatcher_),
-      collector_(context_, space_, map_, dispatcher_, store_.map_cache()),
+      collector_(context_, space_, map_, dispatcher_, store_.map_cache(),
+                 binder_.allocator().collects_twins()),
       buffer_(config.write_buffer ? std::make_unique<WriteBuffer>(context_, store_) : nullptr),
       decoder_(config.t_ecc_decode),
       idle_from_(config.gc_idle_after ? config.gc_idle_after : never) {
+  if (hardware.nand.ispp.enabled) {
+    regulator_ = std::make_unique<Regulator>(context_, map_, dispatcher_, store_,
+                                             find_policy(policies.cost, config.cost)->make(context_));
+  }
   prefill(context_, space_, map_, binder_, *find_policy(policies.gc, config.gc));
 }
 
@@ -31,8 +36,9 @@ bool Ftl::accept(Request& request, Time now) {
   processor_free_ = std::max(processor_free_, now) + context_.config.t_firmware;
   arrivals_.push_back({&request, processor_free_});
   ++open_requests_;
-  idle_from_ = never;
+  idle_from_ = rewrite_from_ = never;
   collector_.set_idle(false);
+  if (regulator_) regulator_->set_idle(false);
   return true;
 }
 
@@ -51,6 +57,10 @@ void Ftl::run(Time now) {
   if (idle_from_ <= now) {
     idle_from_ = never;
     collector_.set_idle(true);
+  }
+  if (rewrite_from_ <= now) {
+    rewrite_from_ = never;
+    regulator_->set_idle(true);
   }
   settle();
 }
@@ -88,6 +98,7 @@ void Ftl::start_pages(Request& request) {
     job.column = column;
     job.bytes = static_cast<std::uint32_t>(std::min<std::uint64_t>(left, page_size - column));
     left -= job.bytes;
+    if (regulator_) regulator_->on_access(job);
     if (reads) {
       job.note = request.tags.size();
       request.tags.push_back(zeros_tag);
@@ -129,8 +140,11 @@ void Ftl::on_done(Job& job) {
 
 void Ftl::end_part(Request& request) {
   if (--request.parts_left) return;
-  if (--open_requests_ == 0 && context_.config.gc_idle_after)
-    idle_from_ = context_.now + context_.config.gc_idle_after;
+  if (--open_requests_ == 0) {
+    const Config& config = context_.config;
+    if (config.gc_idle_after) idle_from_ = context_.now + config.gc_idle_after;
+    if (regulator_ && regulator_->has_rewrites()) rewrite_from_ = context_.now + config.rewrite_after;
+  }
   context_.port.respond(request);
 }
 
@@ -138,6 +152,7 @@ void Ftl::complete(hw::Command& command, Time now) {
   context_.now = now;
   Job& job = static_cast<Job&>(command);
   dispatcher_.completed(job);
+  if (regulator_) regulator_->count(job);
   switch (job.op) {
     case Op::read:
       context_.counters.uncorrectable_reads += job.failed;
@@ -199,7 +214,15 @@ void Ftl::settle() {
   }
 }
 
-Stats Ftl::stats() const { return {context_.counters, space_.census(), map_.placed_pages()}; }
+Stats Ftl::stats() const {
+  return {context_.counters, space_.census(), map_.placed_pages(),
+          regulator_ ? regulator_->policy().identification() : Identification{}};
+}
+
+void Ftl::reset_stats() {
+  context_.reset_counters();
+  if (regulator_) regulator_->policy().reset_stats();
+}
 
 std::vector<std::string> Ftl::waits() const {
   std::vector<std::string> lines;

@@ -2,6 +2,7 @@
 
 #include "ftl/buffer/write_buffer.h"
 #include "ftl/collection/collector.h"
+#include "ftl/cost/regulator.h"
 
 namespace nandscope::ftl {
 
@@ -28,11 +29,11 @@ class Ftl final : JobClient {
   void on_bus_idle(Time now);
   Time next_due() const {
     const Time arrival = arrivals_.empty() ? never : arrivals_.front().due;
-    return std::min({arrival, decoder_.next_due(), context_.encoder.next_due(), idle_from_});
+    return std::min({arrival, decoder_.next_due(), context_.encoder.next_due(), idle_from_, rewrite_from_});
   }
 
   Stats stats() const;
-  void reset_stats() { context_.reset_counters(); }
+  void reset_stats();
   std::vector<std::string> waits() const;
   void swap_mapping(Lpn a, Lpn b);
 
@@ -61,11 +62,13 @@ class Ftl final : JobClient {
   PageStore store_;
   Collector collector_;
   std::unique_ptr<WriteBuffer> buffer_;
+  std::unique_ptr<Regulator> regulator_;  // Only where the NAND has ISPP steps.
   DelayLine decoder_;
   std::deque<Arrival> arrivals_;
   Time processor_free_ = 0;
   std::uint64_t open_requests_ = 0;
   Time idle_from_;
+  Time rewrite_from_ = never;
 };
 
 }  // namespace nandscope::ftl

@@ -41,6 +41,7 @@ struct Job : hw::Command {
   Task task = Task::read;
   Stream stream = Stream::host;
   bool whole = false;     ///< A write that needs nothing of the old page.
+  bool rewrite = false;   ///< A write that changes only the page's ISPP step.
   std::uint8_t slot = 0;  ///< Which of its die's operations in flight it belongs to.
   Lpn lpn;
   Edit edit;  ///< What a write does to the page, or what buffered writes add to a read.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "hw/base/error.h"
 #include "hw/nand/cells.h"
 
 namespace nandscope::ftl {
@@ -38,13 +39,22 @@ Setup::Setup(hw::Config hardware_config, Config ftl_config)
       by_planes(planes),
       by_planes_per_die(geometry.planes),
       by_pages(geometry.pages),
-      by_page_size(geometry.page_size) {}
+      by_page_size(geometry.page_size) {
+  config.gc_own_block |= config.allocation == "mbm" && config.mbm.gc_block;
+}
 
 // A writer is held up only when it has no open block and at most `collect_at` are free. Every other block
 // is then full or open for another stream, and with fewer valid pages than this, a full one is gainful.
 std::uint64_t Setup::quota(std::uint32_t blocks) const {
   const std::uint64_t not_full = collect_at + 1 + config.gc_own_block + (config.static_wear_gap > 0);
   return blocks > not_full ? (blocks - not_full) * (geometry.pages - word_line + 1) - 1 : 0;
+}
+
+void Setup::require_multiplane(const char* setting) const {
+  if (geometry.planes > 1 && hardware.controller.multiplane) return;
+  throw InputError(fmt::format(
+      "{} is built on multi-plane commands; it needs drive.planes above 1 and controller.multiplane = true",
+      setting));
 }
 
 std::string Setup::name(PlaneId plane) const {

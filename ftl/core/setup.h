@@ -67,6 +67,9 @@ struct Setup {
     return {by_planes_per_die.divide(at.plane).remainder, at.block, at.page};
   }
 
+  /// Throws an InputError that names `setting` unless the drive has multi-plane commands.
+  void require_multiplane(const char* setting) const;
+
   /// Such as "channel 0 way 1 die 2 plane 0", for messages.
   std::string name(PlaneId plane) const;
 };

@@ -110,7 +110,7 @@ class PageMap {
 
   Place program_now(PlaneId plane, Stream stream, hw::Tag tag) {
     const Place at = space_.take(plane, stream);
-    context_.port.cells(context_.die_of(plane)).program(context_.row(at), tag);
+    context_.port.cells(context_.die_of(plane)).program(context_.row(at), tag, context_.config.initial_cost);
     return at;
   }
 

@@ -59,7 +59,7 @@ bool PageStore::read_flash(Job& job) {
   space_.begin_read(job.place);
   const bool writes = job.task == Task::write;
   if (writes) {
-    ++context_.counters.rmw_reads;
+    context_.counters.rmw_reads += !job.rewrite;
     job.old_plane = job.place.plane;
     job.column = 0;
     job.bytes = context_.geometry.page_size;
@@ -88,7 +88,8 @@ void PageStore::on_programmed(Job& job) {
   if (job.failed) return binder_.resubmit(job);
   map_.assign(job.lpn, job.place);
   binder_.commit(job);
-  context_.counters.die_writes[context_.die_of(job.place.plane)] += job.lpn < context_.host_pages;
+  context_.counters.die_writes[context_.die_of(job.place.plane)] +=
+      job.lpn < context_.host_pages && !job.rewrite;
   release(job.lpn);
   job.client->on_done(job);
 }

@@ -201,6 +201,7 @@ void Dispatcher::send_program(Die& die, Job& job, std::uint8_t slot) {
   job.row = context_.row(job.place);
   job.column = 0;
   job.bytes = context_.geometry.page_size;
+  if (before_program_) before_program_(job);
   send(die, job, slot);
 }
 

@@ -25,9 +25,12 @@ class Dispatcher {
 
   /// Jobs that wait for the die or are in flight on it.
   std::uint32_t load(hw::DieId die) const { return dies_[die].load; }
+  std::uint32_t in_flight(hw::DieId die) const { return dies_[die].in_flight; }
   const PlaneQueues& waiting(PlaneId plane) const { return queues_[plane]; }
   /// Has `watcher` called after each change of a die's load.
   void watch_loads(std::function<void(hw::DieId)> watcher) { watcher_ = std::move(watcher); }
+  /// Has `hook` called with each program just before it is sent.
+  void before_programs(std::function<void(Job&)> hook) { before_program_ = std::move(hook); }
 
   void describe_waits(std::vector<std::string>& lines) const;
 
@@ -76,6 +79,7 @@ class Dispatcher {
   Operation next_;
   std::uint64_t order_ = 0;
   std::function<void(hw::DieId)> watcher_;
+  std::function<void(Job&)> before_program_;
 };
 
 }  // namespace nandscope::ftl

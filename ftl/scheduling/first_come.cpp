@@ -6,10 +6,7 @@ namespace {
 class FirstCome : public Scheduler {
  public:
   void choose(Operation& next) override {
-    Job* read = next.oldest_read();
-    Job* program = next.oldest_program();
-    Job* first = !read || (program && program->order < read->order) ? program : read;
-    if (first) next.add_with_partners(*first);
+    if (Job* first = next.oldest_job()) next.add_with_partners(*first);
   }
 };
 

@@ -28,6 +28,11 @@ class Operation {
     return !space_.pressed(id) && space_.has_room(id, Stream::host);
   }
 
+  /// The number in its block of the page that the plane's next program gets.
+  std::uint32_t next_page(std::uint32_t plane) const {
+    return space_.next_page(setup_.plane_of(die_, plane), Stream::host);
+  }
+
   /// Null if there is none.
   Job* oldest_read() const {
     return oldest(&PlaneQueues::reads, [](std::uint32_t /*plane*/) { return true; });
@@ -45,6 +50,13 @@ class Operation {
   /// Null if there is none that can go now.
   Job* oldest_program() const {
     return oldest(&PlaneQueues::programs, [this](std::uint32_t plane) { return can_program(plane); });
+  }
+
+  /// The older of those two.
+  Job* oldest_job() const {
+    Job* read = oldest_read();
+    Job* program = oldest_program();
+    return !read || (program && program->order < read->order) ? program : read;
   }
 
   /// Takes a waiting job out of its queue, if it can go now and in one operation with those added so far.
@@ -72,15 +84,6 @@ class Operation {
     }
   }
 
- private:
-  friend class Dispatcher;
-  using Queue = JobList PlaneQueues::*;
-
-  static Queue queue_of(const Job& job) {
-    if (job.task == Task::collect) return &PlaneQueues::collection;
-    return job.op == hw::Op::read ? &PlaneQueues::reads : &PlaneQueues::programs;
-  }
-
   /// Pages placed on first touch line up across planes in the order of reading, which no data that was really
   /// there would do. They may share an operation only if a prefill would have lined them up too.
   bool aligned_by_first_touch(const Job& a, const Job& b) const {
@@ -89,6 +92,15 @@ class Operation {
     };
     return space_.block(a.place.id).placed && space_.block(b.place.id).placed &&
            prefilled_page(a) != prefilled_page(b);
+  }
+
+ private:
+  friend class Dispatcher;
+  using Queue = JobList PlaneQueues::*;
+
+  static Queue queue_of(const Job& job) {
+    if (job.task == Task::collect) return &PlaneQueues::collection;
+    return job.op == hw::Op::read ? &PlaneQueues::reads : &PlaneQueues::programs;
   }
 
   template <class Eligible>

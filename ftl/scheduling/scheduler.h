@@ -16,5 +16,8 @@ class Scheduler {
 
 std::unique_ptr<Scheduler> make_first_come(const Setup& setup);
 std::unique_ptr<Scheduler> make_read_first(const Setup& setup);
+std::unique_ptr<Scheduler> make_sprinkler(const Setup& setup);
+std::unique_ptr<Scheduler> make_always_parallel(const Setup& setup);
+std::unique_ptr<Scheduler> make_harmless_parallel(const Setup& setup);
 
 }  // namespace nandscope::ftl

@@ -115,6 +115,11 @@ std::optional<Place> Space::take_victim(PlaneId plane) {
   return seize(plane, state.policy->choose(state.clock));
 }
 
+std::optional<Place> Space::take_block(PlaneId plane, std::uint32_t block) {
+  if (blocks_[context_.place(plane, block).id].state != State::candidate) return std::nullopt;
+  return seize(plane, block);
+}
+
 std::optional<Place> Space::take_least_worn(PlaneId plane, std::uint32_t erases) {
   Plane& state = planes_[plane];
   if (state.least_erases > erases) return std::nullopt;

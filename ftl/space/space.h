@@ -92,6 +92,8 @@ class Space {
   // Each of these may give a victim. The plane then counts as collecting until end_collection().
   /// The policy's choice, unless no block would free anything.
   std::optional<Place> take_victim(PlaneId plane);
+  /// This block, if it is full.
+  std::optional<Place> take_block(PlaneId plane, std::uint32_t block);
   /// The least worn full block, if it has had at most so many erases.
   std::optional<Place> take_least_worn(PlaneId plane, std::uint32_t erases);
   /// A retired block that may still hold data.

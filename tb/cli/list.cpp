@@ -31,7 +31,8 @@ std::string list_studies() { return titled("Studies, for sweep", studies()); }
 
 std::string list_policies(const ftl::Policies& policies) {
   return titled("controller.scheme", hw::schemes()) + titled("\nftl.allocation", policies.allocation) +
-         titled("\nftl.scheduler", policies.scheduler) + titled("\nftl.gc", policies.gc);
+         titled("\nftl.scheduler", policies.scheduler) + titled("\nftl.gc", policies.gc) +
+         titled("\nftl.cost", policies.cost);
 }
 
 std::string list_formats() {

@@ -137,6 +137,14 @@ TextRows internals(const Json& result) {
                             counts(ftl, {"gc_page_moves", "rmw_reads", "padding_pages", "map_programs",
                                          "retired_blocks"}))});
   }
+  if (result["config"]["nand"]["ispp"]["enabled"] && !directed(result)) {
+    const Json& cost = ftl["cost"];
+    std::string line = counts(cost, {"rewrites"});
+    for (const char* kind : {"reads", "writes"}) {
+      if (host[kind] != 0) line += fmt::format("; {} {}", kind, shares(cost[kind], 1));
+    }
+    rows.push_back({"Costs", line});
+  }
   rows.push_back({"Energy", fmt::format("{} mJ: {}", rate(energy), shares(result["energy_mj"], energy))});
   rows.push_back({"Checks    ", fmt::format("{} reads verified, {} data mismatches, {} protocol violations",
                                             count(checks["reads_verified"]), count(checks["data_mismatches"]),

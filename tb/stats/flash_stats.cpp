@@ -12,11 +12,20 @@ namespace nandscope::tb {
 using hw::Closing;
 using hw::Opening;
 
+namespace {
+
+double mean(const std::vector<double>& values) {
+  return ratio(std::accumulate(values.begin(), values.end(), 0.0), values.size());
+}
+
+}  // namespace
+
 FlashStats::FlashStats(const hw::Config& config, hw::Probe& probe)
     : geometry_(config.geometry),
       separate_command_bus_(hw::Wiring(config).separate_command_bus),
       channels_(geometry_.channels),
-      dies_(geometry_.total_dies()) {
+      dies_(geometry_.total_dies()),
+      parallelism_(geometry_) {
   probe.attach(*this, hw::Probe::phases | hw::Probe::notices);
 }
 
@@ -73,20 +82,24 @@ void FlashStats::add_closing(const hw::Phase& phase) {
   }
   counts_.cache_ops += closing == Closing::cache_read || closing == Closing::cache_program;
 
-  if (closing == Closing::read_plane || closing == Closing::program_plane ||
-      closing == Closing::erase_plane) {
-    die.more_planes = true;
-  } else if (closing != Closing::program_page) {
-    counts_.multiplane_ops += std::exchange(die.more_planes, false);
-  }
   die.busy[die.use] += phase.array_time;
   die.busy_until = std::max(die.busy_until, phase.end) + phase.array_time;
+
+  die.pages += phase.opening != Opening::none && phase.opening != Opening::erase;
+  if (hw::more_follows(closing)) {
+    die.more_planes |= closing != Closing::program_page;
+    return;
+  }
+  counts_.multiplane_ops += die.more_planes;
+  parallelism_.add(phase.die, phase.end, die.busy_until, std::exchange(die.pages, 0),
+                   std::exchange(die.more_planes, false));
 }
 
 void FlashStats::restart(Time now) {
   begin_ = now;
   counts_ = {};
   notice_delay_ = {};
+  parallelism_.restart();
   channels_.assign(channels_.size(), {});
   for (Die& die : dies_) {
     die.busy = {};
@@ -143,6 +156,9 @@ void FlashStats::report(Time end, const EnergyOptions& energy, Json& result) con
     for (std::size_t use = 0; use < array_uses; ++use) array_time[use] += static_cast<double>(die.busy[use]);
   }
   result["utilisation"] = {{"channels", channel_use}, {"dies", die_use}};
+  Json& parallelism = result["parallelism"] = parallelism_.shares();
+  parallelism["channel_utilisation"] = mean(channel_use);
+  parallelism["idle"] = 1 - mean(die_use);
 
   Json& spent = result["energy_mj"];
   double total = 0;

@@ -6,6 +6,7 @@
 #include "tb/stats/histogram.h"
 #include "tb/stats/json.h"
 #include "tb/stats/options.h"
+#include "tb/stats/parallelism.h"
 
 namespace nandscope::tb {
 
@@ -21,7 +22,7 @@ class FlashStats : public hw::Observer {
   void restart(Time now);
   Time last_phase_end() const { return last_phase_end_; }
 
-  /// Adds `flash`, `bus`, `utilisation` and `energy_mj` for the time up to `end`.
+  /// Adds `flash`, `bus`, `utilisation`, `parallelism` and `energy_mj` for the time up to `end`.
   void report(Time end, const EnergyOptions& energy, Json& result) const;
 
  private:
@@ -40,6 +41,7 @@ class FlashStats : public hw::Observer {
     ArrayUse use = reading;
     ArrayUse suspendable = programming;  // Its last program or erase.
     bool more_planes = false;            // The operation being set up has several.
+    std::uint32_t pages = 0;             // That it reads or programs.
   };
 
   struct Counts {
@@ -61,6 +63,7 @@ class FlashStats : public hw::Observer {
   Counts counts_;
   std::vector<Channel> channels_;
   std::vector<Die> dies_;
+  Parallelism parallelism_;
   Histogram notice_delay_;
 };
 

@@ -2,7 +2,43 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+#include <numeric>
+
 namespace nandscope::tb {
+namespace {
+
+/// The standard deviation over the mean.
+double spread(const std::vector<std::uint64_t>& counts) {
+  const double mean = ratio(std::accumulate(counts.begin(), counts.end(), std::uint64_t{0}), counts.size());
+  double squares = 0;
+  for (const std::uint64_t count : counts) {
+    const double difference = static_cast<double>(count) - mean;
+    squares += difference * difference;
+  }
+  return ratio(std::sqrt(ratio(squares, counts.size())), mean);
+}
+
+Json mix(std::uint64_t low, std::uint64_t medium, std::uint64_t high) {
+  const std::uint64_t all = low + medium + high;
+  return {{"low", ratio(low, all)}, {"medium", ratio(medium, all)}, {"high", ratio(high, all)}};
+}
+
+Json costs(const ftl::Stats& stats) {
+  const auto& reads = stats.reads_by_step;  // A coarse step makes the cheapest write and the dearest read.
+  const auto& writes = stats.writes_by_step;
+  const ftl::Identification& found = stats.identification;
+  return {{"reads", mix(reads[2], reads[1], reads[0])},
+          {"writes", mix(writes[0], writes[1], writes[2])},
+          {"rewrites", stats.rewrites},
+          {"rewrite_share", ratio(stats.rewrites, stats.host_accesses)},
+          {"accuracy", ratio(found.correct, found.reads + found.writes)},
+          {"first_accesses", ratio(found.pages, found.reads + found.writes)},
+          {"reads_of_read_only", ratio(found.reads_of_read_only, found.reads)},
+          {"writes_of_write_only", ratio(found.writes_of_write_only, found.writes)}};
+}
+
+}  // namespace
 
 Json to_json(const ftl::Stats& stats) {
   Json json{{"write_amplification", stats.write_amplification()}};
@@ -39,6 +75,8 @@ Json to_json(const ftl::Stats& stats) {
   const ftl::Wear& wear = stats.wear;
   json["wear"] = {{"min", wear.min}, {"max", wear.max}, {"mean", wear.mean}, {"deviation", wear.deviation}};
   json["die_writes"] = stats.die_writes;
+  json["die_write_spread"] = spread(stats.die_writes);
+  json["cost"] = costs(stats);
   return json;
 }
 

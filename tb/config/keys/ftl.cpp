@@ -46,6 +46,30 @@ void add_ftl_keys(KeyTable& table, Config& config) {
              "Processor time for each request, one request after another");
   table.time("t_ecc_decode", ftl.t_ecc_decode, any_delay, "Added to each page read from flash");
   table.time("t_ecc_encode", ftl.t_ecc_encode, any_delay, "Added before each page programmed");
+
+  table.one_of("cost", ftl.cost, names_of(policies.cost),
+               "How each program's ISPP step is chosen; see nand.ispp");
+  table.choice("initial_cost", ftl.initial_cost, {"low", "medium", "high"},
+               "The write cost of pages already on the drive; a low one is slow to read");
+  table.time("rewrite_after", ftl.rewrite_after, {1 * ps, day},
+             "The cost policy's rewrites begin once the host has been quiet for this long");
+
+  table.section("ftl.agcr");
+  table.count("window", ftl.agcr.window, {1, ftl::AgcrConfig::max_window},
+              "The accesses that a page is judged by, the current one included");
+
+  ftl::MbmConfig& mbm = ftl.mbm;
+  table.section("ftl.mbm");
+  table.flag("align_planes", mbm.align_planes,
+             "Fill a die's planes together, lagging ones first; otherwise it takes a page at a time");
+  table.flag("gc_block", mbm.gc_block,
+             "Turn ftl.gc_own_block on, so that collection leaves the planes aligned");
+  table.flag("balance_channels", mbm.balance_channels,
+             "Channel_Max_Subs: level the channels' queues; otherwise each gets an equal share");
+  table.flag("min_chips", mbm.min_chips,
+             "Realign one chip, then fill the widest; otherwise chips take turns");
+  table.size("read_threshold", mbm.read_threshold, {},
+             "Pages under a longer read are written to dies by address; 0 for never");
 }
 
 }  // namespace nandscope::tb

@@ -77,7 +77,9 @@ struct Case {
   }
 
   void draw_ftl() {
-    config.allocation = sometimes() ? "idle-die" : name_from(policies.allocation);
+    // The static orders are alike, so most draws skip them.
+    const PolicyTable<Allocator> dynamic(policies.allocation.begin() + 24, policies.allocation.end());
+    config.allocation = name_from(sometimes() ? policies.allocation : dynamic);
     config.scheduler = name_from(policies.scheduler);
     config.gc = name_from(policies.gc);
     config.gc_free_blocks = between(1, 3);
@@ -96,10 +98,30 @@ struct Case {
     config.write_buffer = sometimes() ? between(1, 40) * hardware.geometry.page_size : 0;
     config.map_cache = sometimes() ? between(1, 3) * hardware.geometry.page_size : 0;
 
+    draw_paper_settings();
+
     Config built_in = config;
-    built_in.allocation = "CWDP";
+    if (config.allocation == "idle-die") built_in.allocation = "CWDP";
     const double least = least_spare(hardware, built_in);
     config.spare = !can_fail() && sometimes() ? least : least + (1 - least) * (0.1 + 0.5 * random.fraction());
+  }
+
+  void draw_paper_settings() {
+    if (config.allocation == "tbm" || config.scheduler == "tbm") {
+      hardware.geometry.planes = between(2, 3);
+      hardware.controller.multiplane = true;
+    }
+    MbmConfig& mbm = config.mbm;
+    for (bool* part : {&mbm.align_planes, &mbm.gc_block, &mbm.balance_channels, &mbm.min_chips})
+      *part = !sometimes();
+    mbm.read_threshold = between(0, 2) * hardware.geometry.page_size;
+
+    hardware.nand.ispp.enabled = !hardware.nand.one_pass && random.chance(0.5);
+    if (!hardware.nand.ispp.enabled) return;
+    config.cost = name_from(policies.cost);
+    config.initial_cost = static_cast<hw::IsppStep>(random.below(3));
+    config.agcr.window = between(1, 4);
+    config.rewrite_after = between(1, 200) * us;
   }
 
   bool can_fail() const { return hardware.nand.program_fail_rate + hardware.nand.erase_fail_rate > 0; }

@@ -107,6 +107,7 @@ void Rig::execute(Die& die, hw::Command& command) {
   const hw::NandConfig& nand = hardware_.nand;
   if (command.op == Op::read || command.op == Op::copy_read) {
     command.tag = die.copied = die.cells->tag(command.row);
+    command.step = die.cells->step(command.row);
     return;
   }
   const double rate = command.op == Op::erase ? nand.erase_fail_rate : nand.program_fail_rate;
@@ -130,7 +131,8 @@ void Rig::execute(Die& die, hw::Command& command) {
     command.failed = die.word_line_fails;
   }
   const hw::Tag tag = command.op == Op::copy_program ? die.copied : command.tag;
-  EXPECT_EQ(die.cells->program(command.row, command.failed ? ~tag : tag), hw::Cells::Refusal::none);
+  EXPECT_EQ(die.cells->program(command.row, command.failed ? ~tag : tag, command.step),
+            hw::Cells::Refusal::none);
 }
 
 bool Rig::step() {
@@ -164,6 +166,13 @@ void Rig::drain() {
   const Stats all = stats();
   EXPECT_EQ(all.valid_pages + all.invalid_pages + all.free_pages + all.bad_pages,
             hardware_.geometry.total_pages());
+}
+
+std::vector<Job> Rig::logged(Op op) const {
+  std::vector<Job> found;
+  std::copy_if(log.begin(), log.end(), std::back_inserter(found),
+               [op](const Job& job) { return job.op == op; });
+  return found;
 }
 
 void Rig::verify() {

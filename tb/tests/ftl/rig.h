@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <map>
+#include <set>
 
 #include "ftl/core/ftl.h"
 
@@ -69,6 +70,10 @@ class Rig final : Port {
   std::uint64_t count(hw::Op op) const { return counts_[static_cast<std::size_t>(op)]; }
   Stats stats() const { return ftl.stats(); }
 
+  /// The commands of one kind in the log.
+  std::vector<Job> logged(hw::Op op) const;
+
+  std::set<std::uint32_t> busy_buses;  ///< What the FTL is told; commands still take no bus time.
   std::uint64_t depth = 32;
   Time now = 0;
   bool keep_log = false;
@@ -91,7 +96,7 @@ class Rig final : Port {
   void send(hw::Command& command) override;
   void respond(Request& request) override { host.finish(request, now); }
   hw::Cells& cells(hw::DieId die) override;
-  bool bus_idle(std::uint32_t /*channel*/) const override { return true; }
+  bool bus_idle(std::uint32_t channel) const override { return busy_buses.count(channel) == 0; }
   void begin(hw::DieId die);
   void execute(Die& die, hw::Command& command);
 

@@ -1,0 +1,209 @@
+// The write side of MBM and of TBM. Writes wait for idle dies, and fill each die's planes together.
+#include "ftl/allocation/binder.h"
+#include "ftl/allocation/channel_caps.h"
+#include "ftl/allocation/dynamic.h"
+#include "ftl/allocation/read_areas.h"
+
+namespace nandscope::ftl {
+namespace {
+
+/// The *degree* of an idle die is the number of its planes that one program can fill, and that of a chip is
+/// the sum over its idle dies.
+class AlignedPlanes : public DynamicAllocator {
+ public:
+  AlignedPlanes(const Setup& setup, const MbmConfig& parts)
+      : DynamicAllocator(setup),
+        parts_(parts),
+        read_areas_(setup, parts.read_threshold),
+        by_dies_(setup.geometry.total_dies()),
+        by_dies_per_chip_(setup.geometry.dies),
+        caps_(channels_.size()),
+        die_degrees_(dies_.size()),
+        chip_degrees_(channels_.size() * setup.geometry.ways),
+        die_tokens_(chip_degrees_.size()),
+        chip_tokens_(channels_.size()),
+        unrated_(dies_.size()) {
+    for (std::uint32_t die = 0; die < dies_.size(); ++die) unrated_.add(hw::DieId{die});
+  }
+
+  void on_request(const Request& request) override {
+    read_areas_.note(request);
+    if (writes_wait_ && request.op == RequestOp::read)
+      overtakes_ += setup_.by_page_size.divide(request.bytes + setup_.geometry.page_size - 1).quotient;
+  }
+
+ private:
+  enum class Prefer : std::uint8_t { least, most, next };
+
+  struct Pointer {
+    PlaneId plane;
+    std::uint32_t page;
+  };
+
+  PlaneId bind(const Job& write, const DriveView& drive) override {
+    writes_wait_ = true;
+    if (plan_.empty() && overtakes_ > dies_.size() * setup_.config.max_overtakes) {
+      overdue_ = divide_up<std::size_t>(drive.undecided.size(), setup_.word_line);
+      overtakes_ = 0;
+    }
+    PlaneId plane = no_plane;
+    if (read_areas_.contain(write.lpn)) {
+      plane = planes_to_fill(seated(by_dies_.divide(write.lpn).remainder), drive).front().plane;
+    } else if (overdue_) {  // Reads have kept the dies busy for too long, so the writes join their queues.
+      --overdue_;
+      const std::uint32_t seat = take_turn(overdue_turn_, setup_.planes) / setup_.geometry.planes;
+      plane = planes_to_fill(seated(seat), drive).front().plane;
+    } else {
+      if (plan_.empty() && idle_dies_) make_plan(drive);
+      if (plan_.empty()) return no_plane;
+      plane = plan_.back();
+      plan_.pop_back();
+    }
+    if (drive.undecided.size() <= setup_.word_line) {
+      plan_.clear();  // What is left would go stale.
+      overtakes_ = overdue_ = 0;
+      writes_wait_ = false;
+    }
+    take_turn(dies_[setup_.die_of(plane)].next_plane, setup_.geometry.planes);
+    return plane;
+  }
+
+  void on_change(hw::DieId die) override {
+    if (dies_[die].load == 0) return unrated_.add(die);
+    if (die_degrees_[die]) set_degree(die, 0);
+  }
+
+  void set_degree(hw::DieId die, std::size_t degree) {
+    chip_degrees_[by_dies_per_chip_.divide(die).quotient] += degree - die_degrees_[die];
+    die_degrees_[die] = degree;
+  }
+
+  /// Lists a plane for as many of the undecided writes as can start now.
+  void make_plan(const DriveView& drive) {
+    while (!unrated_.empty()) {
+      const hw::DieId die = unrated_.pop();
+      if (dies_[die].load == 0) set_degree(die, planes_to_fill(die, drive).size());
+    }
+    std::uint32_t turn = first_channel_;
+    const auto writes = divide_up<std::uint64_t>(drive.undecided.size(), setup_.word_line);
+    const auto even_share = divide_up<std::uint64_t>(writes, caps_.size());
+    for (ChannelCaps::Channel& channel : caps_) {
+      const std::uint32_t number = take_turn(turn, caps_.size());
+      channel = {number, channels_[number].load, even_share};
+    }
+    if (parts_.balance_channels) balancer_.share(caps_, writes);
+
+    for (const ChannelCaps::Channel& channel : caps_) {
+      const std::size_t end = std::min<std::uint64_t>(writes, plan_.size() + channel.cap);
+      if (end == plan_.size() || channels_[channel.number].idle_dies == 0) continue;
+      plan_channel(channel.number, end, drive);
+      first_channel_ = channel.number;
+      take_turn(first_channel_, caps_.size());
+    }
+    std::reverse(plan_.begin(), plan_.end());
+  }
+
+  /// With minimal chip consumption, the chip of the least degree goes first, as a write realigns it. Then
+  /// come those of the most, each filled before the next is begun.
+  void plan_channel(std::uint32_t channel, std::size_t end, const DriveView& drive) {
+    const hw::Geometry& geometry = setup_.geometry;
+    Prefer prefer = parts_.min_chips ? Prefer::least : Prefer::next;
+    while (plan_.size() < end) {
+      const auto chip = pick(chip_degrees_, channel, geometry.ways, chip_tokens_, prefer);
+      if (!chip) return;
+      while (const auto number = pick(die_degrees_, *chip, geometry.dies, die_tokens_, Prefer::least)) {
+        const hw::DieId die{*number};
+        for (const Pointer& pointer : planes_to_fill(die, drive)) {
+          if (plan_.size() < end) plan_.push_back(pointer.plane);
+        }
+        set_degree(die, 0);
+        unrated_.add(die);  // It stays idle if the binder overrules the plan.
+        if (!parts_.min_chips || plan_.size() == end) break;
+      }
+      if (parts_.min_chips) prefer = Prefer::most;
+    }
+  }
+
+  /// One of a group's `size` members that has a degree. The group's token breaks ties, to spread the wear.
+  static std::optional<std::uint32_t> pick(const std::vector<std::size_t>& degrees, std::uint32_t group,
+                                           std::uint32_t size, std::vector<std::uint32_t>& tokens,
+                                           Prefer prefer) {
+    std::optional<std::uint32_t> best;
+    std::uint32_t turn = tokens[group];
+    for (std::uint32_t tried = 0; tried < size; ++tried) {
+      const std::uint32_t member = group * size + take_turn(turn, size);
+      const std::size_t degree = degrees[member];
+      if (degree == 0) continue;
+      if (best && !(prefer == Prefer::least ? degree < degrees[*best] : degree > degrees[*best])) continue;
+      best = member;
+      tokens[group] = turn;
+      if (prefer == Prefer::next) break;
+    }
+    return best;
+  }
+
+  /// The planes whose write pointers are furthest behind: all of them on an aligned die. Never empty.
+  const std::vector<Pointer>& planes_to_fill(hw::DieId die, const DriveView& drive) {
+    pointers_.clear();
+    for (std::uint32_t number = 0; parts_.align_planes && number < setup_.geometry.planes; ++number) {
+      const PlaneId plane = setup_.plane_of(die, number);
+      const std::size_t queued = drive.dies.waiting(plane).programs.size();
+      const auto page = setup_.by_pages.divide(drive.space.next_page(plane, Stream::host) + queued).remainder;
+      if (drive.binder.welcomes(plane)) pointers_.push_back({plane, page});
+    }
+    if (pointers_.empty()) pointers_.push_back({setup_.plane_of(die, dies_[die].next_plane), 0});
+
+    const auto nearer = [this](const Pointer& a, const Pointer& b) { return lag(a.page) < lag(b.page); };
+    const std::uint32_t last = std::min_element(pointers_.begin(), pointers_.end(), nearer)->page;
+    const auto ahead = [last](const Pointer& pointer) { return pointer.page != last; };
+    pointers_.erase(std::remove_if(pointers_.begin(), pointers_.end(), ahead), pointers_.end());
+    return pointers_;
+  }
+
+  /// The pages from this one to the furthest pointer. Pointers wrap round, so the last has the least.
+  std::uint32_t lag(std::uint32_t page) const {
+    std::uint32_t most = 0;
+    for (const Pointer& other : pointers_)
+      most = std::max(most, other.page - page + (other.page < page ? setup_.geometry.pages : 0));
+    return most;
+  }
+
+  MbmConfig parts_;
+  ReadAreas read_areas_;
+  Divisor by_dies_, by_dies_per_chip_;
+  ChannelCaps balancer_;
+  std::vector<ChannelCaps::Channel> caps_;
+  std::vector<std::size_t> die_degrees_, chip_degrees_;
+  std::vector<std::uint32_t> die_tokens_, chip_tokens_;
+  std::uint32_t first_channel_ = 0;
+  Worklist<hw::DieId> unrated_;  // Dies that may have become idle since the last plan.
+  std::vector<PlaneId> plan_;    // The next write's plane is last.
+  std::vector<Pointer> pointers_;
+
+  bool writes_wait_ = false;
+  std::uint64_t overtakes_ = 0;  // Page reads that have arrived meanwhile.
+  std::size_t overdue_ = 0;
+  std::uint32_t overdue_turn_ = 0;
+};
+
+class TwinBlocks : public AlignedPlanes {
+ public:
+  using AlignedPlanes::AlignedPlanes;
+  bool collects_twins() const override { return true; }
+};
+
+}  // namespace
+
+std::unique_ptr<Allocator> make_mbm_allocator(const Setup& setup) {
+  return std::make_unique<AlignedPlanes>(setup, setup.config.mbm);
+}
+
+std::unique_ptr<Allocator> make_twin_blocks(const Setup& setup) {
+  setup.require_multiplane("ftl.allocation = \"tbm\"");
+  MbmConfig parts;
+  parts.balance_channels = parts.min_chips = false;
+  parts.read_threshold = 0;
+  return std::make_unique<TwinBlocks>(setup, parts);
+}
+
+}  // namespace nandscope::ftl

@@ -1,0 +1,79 @@
+#include "ftl/cost/regulator.h"
+
+#include "hw/base/error.h"
+
+namespace nandscope::ftl {
+
+void require_steps(const Setup& setup, const std::string& setting) {
+  if (!setup.hardware.nand.ispp.enabled) {
+    throw InputError(setting +
+                     " needs a NAND whose program step sets its times; set nand.ispp.enabled = true, or use "
+                     "the preset agcr");
+  }
+  if (setup.word_line > 1) {
+    throw InputError(setting +
+                     " chooses a step for each page, but nand.one_pass programs a word line with one; turn "
+                     "nand.one_pass off");
+  }
+}
+
+Regulator::Regulator(Context& context, const PageMap& map, Dispatcher& dispatcher, PageStore& store,
+                     std::unique_ptr<CostPolicy> policy)
+    : context_(context), map_(map), dispatcher_(dispatcher), store_(store), policy_(std::move(policy)) {
+  dispatcher.before_programs([this](Job& program) { set_step(program); });
+}
+
+void Regulator::on_access(const Job& job) {
+  const bool writes = job.task == Task::write;
+  ++context_.counters.host_accesses;
+  policy_->on_access(job.lpn, writes);
+  if (!writes && policy_->wants_rewrite(job.lpn) && listed_.insert(job.lpn).second)
+    wanted_.push_back(job.lpn);
+}
+
+void Regulator::set_step(Job& program) {
+  program.step = hw::IsppStep::medium;
+  if (program.task == Task::pad || program.lpn >= context_.host_pages) return;
+  const hw::DieId die = context_.die_of(program.place.plane);
+  bool contended = false;
+  for (std::uint32_t plane = 0; plane < context_.geometry.planes; ++plane) {
+    const PlaneQueues& queues = dispatcher_.waiting(context_.plane_of(die, plane));
+    contended |= !queues.reads.empty() || !queues.programs.empty();
+  }
+  program.step = policy_->step(program, contended);
+}
+
+void Regulator::count(const Job& job) {
+  if (job.rewrite || job.lpn >= context_.host_pages) return;
+  const auto step = static_cast<std::size_t>(job.step);
+  if (job.task == Task::read) ++context_.counters.reads_by_step[step];
+  if (job.task == Task::write && job.op == hw::Op::program) ++context_.counters.writes_by_step[step];
+}
+
+void Regulator::set_idle(bool idle) {
+  idle_ = idle;
+  rewrite_next();
+}
+
+void Regulator::rewrite_next() {
+  while (idle_ && !rewriting_ && !wanted_.empty()) {
+    const Lpn lpn = wanted_.front();
+    wanted_.pop_front();
+    listed_.erase(lpn);
+    const PageMap::Entry entry = map_[lpn];
+    if (!entry.in_flash() || entry.locked() || !policy_->wants_rewrite(lpn)) continue;
+    // A write of no bytes: the store reads the page and programs it as it was.
+    Job& job = context_.background_job(Task::write, lpn, this);
+    job.rewrite = rewriting_ = true;
+    store_.submit(job);
+  }
+}
+
+void Regulator::on_done(Job& job) {
+  ++context_.counters.rewrites;
+  context_.jobs.free(job);
+  rewriting_ = false;
+  rewrite_next();
+}
+
+}  // namespace nandscope::ftl
