@@ -74,8 +74,13 @@ void check_spare(const Setup& setup) {
 }
 
 void check_memory(const Setup& setup) {
-  const double needed = static_cast<double>(prefill_bytes(setup)) / GiB;
+  constexpr std::uint64_t plane_bytes = 400;  // Its queues and open blocks, from the start.
+  const std::uint64_t idle = setup.planes * plane_bytes, prefill = prefill_bytes(setup);
+  const double needed = static_cast<double>(idle + prefill) / GiB;
   const double present = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / GiB;
+  require(needed <= present || prefill > idle,
+          "{} planes need {:.1f} GiB of memory, and the machine has {:.1f} GiB; lower drive.planes",
+          setup.planes, needed, present);
   require(needed <= present,
           "{} needs {:.1f} GiB of memory for this drive, and the machine has {:.1f} GiB; lower drive.blocks "
           "or ftl.prefill",
@@ -88,12 +93,12 @@ void validate(const hw::Config& hardware, const Config& config, const Policies& 
   hw::validate(hardware);
   check_ranges(hardware, config);
   const Setup setup(hardware, config);
+  check_memory(setup);  // First, as policies have tables too.
   check_policy("ftl.allocation", config.allocation, policies.allocation, setup);
   check_policy("ftl.scheduler", config.scheduler, policies.scheduler, setup);
   check_policy("ftl.gc", config.gc, policies.gc, setup);
   check_policy("ftl.cost", config.cost, policies.cost, setup);
   check_spare(setup);
-  check_memory(setup);
 }
 
 std::uint64_t capacity(const hw::Config& hardware, const Config& config) {

@@ -49,7 +49,7 @@ void Ftl::run(Time now) {
     Job& job = context_.encoder.pop();
     job.task == Task::collect ? collector_.on_encoded(job) : binder_.submit(job);
   }
-  while (!arrivals_.empty() && arrivals_.front().due <= now) {
+  while (next_start() <= now) {
     Request& request = *arrivals_.front().request;
     arrivals_.pop_front();
     start(request);
@@ -86,6 +86,7 @@ Job& Ftl::make_job(Request& request, Task task, Lpn lpn) {
   Job& job = context_.jobs.make(task, lpn, this, request.id);
   job.host = &request;
   ++request.parts_left;
+  ++open_pages_;
   return job;
 }
 
@@ -135,6 +136,7 @@ void Ftl::on_done(Job& job) {
   if (job.task == Task::read) request.tags[job.note] = job.tag;
   if (request.parts_left == 1) request.times = job.path;
   context_.jobs.free(job);
+  --open_pages_;
   end_part(request);
 }
 

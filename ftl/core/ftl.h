@@ -10,6 +10,9 @@ namespace nandscope::ftl {
 /// the parts. It has no clock: its owner says what time it is, and calls run() again by next_due().
 class Ftl final : JobClient {
  public:
+  /// A request waits to start while earlier ones have this many pages unfinished, which bounds the memory.
+  static constexpr std::uint64_t max_open_pages = 1 << 20;
+
   /// The configurations must be valid.
   Ftl(const hw::Config& hardware, const Config& config, const Policies& policies, Port& port);
 
@@ -28,8 +31,8 @@ class Ftl final : JobClient {
   void complete(hw::Command& command, Time now);
   void on_bus_idle(Time now);
   Time next_due() const {
-    const Time arrival = arrivals_.empty() ? never : arrivals_.front().due;
-    return std::min({arrival, decoder_.next_due(), context_.encoder.next_due(), idle_from_, rewrite_from_});
+    return std::min(
+        {next_start(), decoder_.next_due(), context_.encoder.next_due(), idle_from_, rewrite_from_});
   }
 
   Stats stats() const;
@@ -43,6 +46,10 @@ class Ftl final : JobClient {
     Time due;
   };
 
+  Time next_start() const {
+    if (arrivals_.empty() || open_pages_ >= max_open_pages) return never;
+    return std::max(arrivals_.front().due, context_.now);
+  }
   void start(Request& request);
   void start_pages(Request& request);
   void start_trim(Request& request);
@@ -67,6 +74,7 @@ class Ftl final : JobClient {
   std::deque<Arrival> arrivals_;
   Time processor_free_ = 0;
   std::uint64_t open_requests_ = 0;
+  std::uint64_t open_pages_ = 0;
   Time idle_from_;
   Time rewrite_from_ = never;
 };

@@ -94,6 +94,21 @@ TEST_F(Features, OnePassPadsOnlyWhenNoDataWaits) {
   rig.verify();
 }
 
+TEST_F(Features, ARequestWaitsWhileTooManyPagesAreOpen) {
+  Rig rig(hardware, config);
+  rig.depth = 1000;
+  rig.trim(4095);
+  rig.drain();
+  // Reading a trimmed page takes no time, so its latency is its wait to start.
+  for (std::uint64_t pages = 2048; pages < Ftl::max_open_pages; pages += 2048) rig.read(0, 2048);
+  const auto& below_limit = rig.read(4095);
+  rig.read(0, 2048);
+  const auto& at_limit = rig.read(4095);
+  rig.wait_for(at_limit);
+  EXPECT_EQ(below_limit.latency(), 0);
+  EXPECT_EQ(at_limit.latency(), 50 * us) << "the first page's tR";
+}
+
 TEST_F(Features, FirmwareIsSerialAndEccIsNot) {
   hardware.geometry.channels = 4;
   config.t_firmware = 7 * us;

@@ -222,6 +222,12 @@ TEST(Validation, NamesTheKey) {
       {"ftl.write_buffer", [](hw::Config&, Config& config) { config.write_buffer = KiB; }},
       {"ftl.copyback",
        [](hw::Config& hardware, Config& config) { hardware.nand.one_pass = config.copyback = true; }},
+      {"planes need",
+       [](hw::Config& hardware, Config&) {
+         hardware.geometry.channels = 512;
+         hardware.geometry.planes = 65535;
+         hardware.geometry.blocks = hardware.geometry.pages = 16;
+       }},
       {"GiB of memory",
        [](hw::Config& hardware, Config& config) {
          hardware.geometry.blocks = 1 << 23;
