@@ -165,6 +165,18 @@ std::string advice(const Json& result) {
       timed ? "--set host.replay=closed" : "a deeper host.queue_depth, larger requests");
 }
 
+std::string buffer_advice(const Json& result) {
+  const Json& ftl = result["ftl"];
+  if (result["config"]["ftl"]["write_buffer"] == "0" || ftl["host_page_writes"] == 0) return "";
+  const double programmed = ftl["page_programs"].get<double>() - ftl["padding_pages"].get<double>();
+  const double kept = 1 - programmed / ftl["host_page_writes"].get<double>();
+  if (kept < 0.1) return "";
+  return fmt::format(
+      "Note: {:.0f}% of the pages written got no further than the write buffer.\n"
+      "      For the flash's own rate, write more and set host.warmup.\n",
+      100 * kept);
+}
+
 // As dump(2), but with a list of numbers on one line.
 void write_json(const Json& value, const std::string& indent, std::string& out) {
   if (!value.is_structured() || value.empty() || (value.is_array() && value[0].is_primitive())) {
@@ -195,7 +207,7 @@ std::string summary(const Json& result) {
   for (const Json& note : result["notes"]) notes += fmt::format("Note: {}\n", text(note));
   notes += result["partial"]
                ? "PARTIAL: the run did not finish, and these figures cover only what was done.\n"
-               : advice(result);
+               : advice(result) + buffer_advice(result);
   return fmt::format("{}\n{}\n{}{}{}", text_table(overview(result), "<", ""),
                      text_table(latencies(result), "<>", ""), text_table(internals(result), "<", ""),
                      notes.empty() ? "" : "\n", notes);

@@ -42,6 +42,29 @@ TEST(LoneRequest, AProgramIsTheSumOfItsParts) {
   EXPECT_EQ(result["ftl"]["write_amplification"], 1);
 }
 
+TEST(Collection, EraseEnergyAndMeanWearFollowTheCountOfErases) {
+  Json result = run_with({"drive.channels=1", "drive.ways=1", "drive.dies=1", "drive.planes=1",
+                          "drive.blocks=16", "drive.pages=6", "ftl.spare=0.4", "workload.size=16KiB",
+                          "workload.reads=0", "workload.requests=1000"});
+  const double erases = result["flash"]["block_erases"];
+  EXPECT_NEAR(erases, result["flash"]["page_programs"].get<double>() / 6, 16);
+  EXPECT_NEAR(result["ftl"]["wear"]["mean"], erases / 16, 1e-9);
+  const double each = 3.3 * 25 * 3500e-6;  // The last may outlast the run.
+  EXPECT_NEAR(result["energy_mj"]["erase"], erases * each, 1.01 * each);
+}
+
+TEST(WordLines, ThePresetsThatNeedThemFilledPadLittle) {
+  for (const std::string preset : {"tlc", "qlc"}) {
+    Json result = apart([&] {
+      return simulate(load_config({preset}, {"workload.size=16KiB", "workload.reads=0", "workload.rate=20000",
+                                             "workload.requests=35000"}));
+    });
+    // A batch is a quarter of the buffer, 8 pages a plane, and its last word line lacks 1 or 1.5 on average.
+    const double padding = result["ftl"]["padding_pages"], programs = result["ftl"]["page_programs"];
+    EXPECT_NEAR(padding / (programs - padding), (preset == "tlc" ? 1 : 1.5) / 8, 0.02) << preset;
+  }
+}
+
 TEST(LoneRequest, ALongerTReadAddsJustThat) {
   for (const std::string scheme : {"ics", "dcs", "wocs", "pcs"}) {
     const Settings base = lone_page + under(scheme);
