@@ -71,12 +71,13 @@ std::FILE* OutputFile::stream() {
 }
 
 void OutputFile::write(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stream()) != text.size()) throw RunError(failure());
+  if (std::fwrite(text.data(), 1, text.size(), stream()) != text.size()) throw RunError(lost_ = failure());
 }
 
 void OutputFile::flush() {
   // A write that failed inside the simulation reached its caller only as a report from the kernel.
-  if (std::fflush(stream()) != 0 || std::ferror(file_)) throw RunError(failure());
+  if (!lost_.empty()) throw RunError(lost_);
+  if (std::fflush(stream()) != 0 || std::ferror(file_)) throw RunError(lost_ = failure());
 }
 
 void OutputFile::commit() {

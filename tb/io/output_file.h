@@ -34,6 +34,7 @@ class OutputFile {
   std::string target_;  // The path with its links followed.
   std::string draft_;   // Empty when writing directly, and after commit().
   std::FILE* file_ = nullptr;
+  std::string lost_;  // Why a write failed, if one has.
 };
 
 /// Writes to standard output, with the errors of OutputFile.

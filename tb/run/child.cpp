@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstring>
 
 #include "hw/base/error.h"
@@ -17,6 +19,7 @@ Json apart(const std::function<Json()>& work) {
   const pid_t child = file ? fork() : -1;
   if (child < 0) throw RunError(fmt::format("cannot start a child process: {}", std::strerror(errno)));
   if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);  // Nobody else wants its result.
     Json result;
     try {
       result = work();

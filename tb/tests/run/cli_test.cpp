@@ -95,10 +95,42 @@ TEST_F(Cli, BadInputExitsWith2AndKeepsEarlierOutput) {
 
 TEST_F(Cli, AFullDiskOrAClosedPipeExitsWith1AndLeavesNothing) {
   EXPECT_EQ(run("--json result.json --requests /dev/full"), 1);
-  EXPECT_THAT(err, HasSubstr("cannot write /dev/full"));
+  EXPECT_THAT(err, HasSubstr("cannot write /dev/full: No space"));
   shell("(\"$N\" run --json result.json --requests -; echo status $? >&2) | head -1");
   EXPECT_THAT(err, HasSubstr("status 1"));
   EXPECT_EQ(scratch.files(), 2);
+}
+
+TEST_F(Cli, EveryCommandReportsOutputThatIsLost) {
+  Scratch::write("t", "0 0 0 8 1\n");
+  const std::string waveform = "'" NANDSCOPE_SOURCE_DIR "/waveforms/sneak-onfi.vcd'";
+  for (const std::string& command :
+       Settings{"run --set workload.requests=5", "trace t --format mqsim", "check " + waveform, "list",
+                "sweep --vary controller.scheme=ics,dcs --set workload.requests=5 --out sweep"}) {
+    EXPECT_EQ(shell("\"$N\" " + command + " >/dev/full"), 1) << command;
+    EXPECT_THAT(err, HasSubstr("No space")) << command;
+    // Descriptor 4 is a pipe whose only reader has gone.
+    EXPECT_EQ(shell("mkfifo p; exec 3<>p 4>p 3<&-; rm p; \"$N\" " + command + " >&4"), 1) << command;
+    EXPECT_THAT(err, HasSubstr("Broken pipe")) << command;
+  }
+}
+
+TEST_F(Cli, AFileThatCannotGrowLeavesTheEarlierOne) {
+  Scratch::write("old", "old");
+  for (const std::string option : {"json", "requests", "report", "vcd"}) {
+    EXPECT_EQ(shell("ulimit -f 1; \"$N\" run --set workload.requests=100 --" + option + " old"), 1);
+    EXPECT_THAT(err, HasSubstr("cannot write old: File too large")) << option;
+    EXPECT_EQ(contents("old"), "old");
+    EXPECT_EQ(scratch.files(), 3);
+  }
+}
+
+TEST_F(Cli, ARunThatEndsInTheWriteBufferSaysSo) {
+  EXPECT_EQ(run("--config tlc --set workload.reads=0"), 0);
+  EXPECT_THAT(out,
+              AllOf(HasSubstr("100% of the pages written"), Not(HasSubstr("inf")), Not(HasSubstr("nan"))));
+  run("--set workload.reads=0");
+  EXPECT_THAT(out, Not(HasSubstr("write buffer")));
 }
 
 TEST_F(Cli, ASignalLeavesPartialResults) {
