@@ -6,6 +6,7 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR NOT CMAKE_BUILD_TYPE STREQUAL Relea
 endif()
 
 foreach(target nandscope nandscope_hw nandscope_ftl nandscope_trace nandscope_check nandscope_run)
+  target_compile_options(${target} PRIVATE -fno-plt)  # Each event calls into the SystemC library.
   if(NANDSCOPE_PROFILE STREQUAL record)
     target_compile_options(${target} PRIVATE -fprofile-generate)
     target_link_options(${target} PUBLIC -fprofile-generate)

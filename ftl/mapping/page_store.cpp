@@ -34,7 +34,11 @@ bool PageStore::start(Job& job) {
 bool PageStore::access(Job& job) {
   const PageMap::Entry entry = map_[job.lpn];
   if (job.task == Task::write && (job.whole || entry.trimmed())) {
-    if (entry.in_flash()) job.old_plane = context_.place(entry.ppn()).plane;
+    if (entry.in_flash()) {
+      const Place old = context_.place(entry.ppn());
+      job.old_plane = old.plane;
+      prefetch(&space_.block(old.id));  // Its valid count falls when this write is done.
+    }
     program(job, zeros_tag);
     return true;
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "hw/base/prefetch.h"
 #include "hw/base/zeroed_table.h"
 
 namespace nandscope {
@@ -22,7 +23,9 @@ class SparseTable {
         flat_(std::min(size, flat)),
         root_(size / fan / fan + 1),
         branches_(fan * (root_.size() + 1)),
-        leaves_(fan * (size / fan + 2)) {}
+        leaves_(fan * (size / fan + 2)) {
+    if (flat_.size() <= usual_flat) flat_.prefer_huge_pages();
+  }
 
   std::size_t size() const { return size_; }
 
@@ -31,10 +34,7 @@ class SparseTable {
     return leaves_[item(branches_[item(root_[index / fan / fan], index / fan)], index)];
   }
 
-  void prefetch(std::size_t index) const {
-    __builtin_prefetch(&(*this)[index]);
-    asm volatile("");  // GCC drops calls to a function that does nothing but prefetch.
-  }
+  void prefetch(std::size_t index) const { nandscope::prefetch(&(*this)[index]); }
 
   void set(std::size_t index, T value) { (index < flat_.size() ? flat_[index] : grow_to(index)) = value; }
 

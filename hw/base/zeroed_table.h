@@ -21,6 +21,9 @@ class ZeroedTable {
   const T& operator[](std::size_t index) const { return items_.get()[index]; }
   std::size_t size() const { return items_.get_deleter().size; }
 
+  /// Makes scattered accesses quicker, and the table take its memory 2 MiB at a time.
+  void prefer_huge_pages() { madvise(items_.get(), size() * sizeof(T), MADV_HUGEPAGE); }
+
  private:
   struct Unmap {
     std::size_t size;

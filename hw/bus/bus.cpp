@@ -61,6 +61,7 @@ tlm::tlm_sync_enum Bus::nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::
 
 void Bus::begin(Phase& phase) {
   phase.begin = timeline_.now();
+  drops_[wiring_.slot_of(phase.die)].die->prefetch();
   if (burst_open_) {
     if (phase.is_resume()) {
       burst_open_ = false;

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "hw/base/prefetch.h"
 #include "hw/bus/open_drain.h"
 #include "hw/kernel/protocol.h"
 #include "hw/nand/cells.h"
@@ -19,6 +20,14 @@ class Die : public sc_core::sc_module, Target<Phase> {
 
   Cells& cells() { return cells_; }
   Time ready_at() const { return ready_at_; }
+  /// Called as a phase begins, so that the die is in the processor's cache when it ends.
+  void prefetch() const {
+    nandscope::prefetch(static_cast<const Target<Phase>*>(this));
+    nandscope::prefetch(&column_);
+    nandscope::prefetch(&planes_);
+    nandscope::prefetch(&alarm_);
+    nandscope::prefetch(&cells_);
+  }
 
  private:
   struct Register {
