@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <cmath>
-
 #include "tb/cli/commands.h"
 #include "tb/cli/inputs.h"
 #include "tb/io/output_set.h"
@@ -20,10 +18,7 @@ namespace {
 using ftl::RequestOp;
 
 double seconds(Stamp time) { return static_cast<double>(time) / second; }
-std::string percent(double part, double whole) { return fmt::format("{:.1f}%", 100 * ratio(part, whole)); }
-std::string rate(double value) {
-  return value < 100 || value > 1e18 ? fmt::format("{:.3g}", value) : readable_count(std::llround(value));
-}
+std::string percent(double part, double whole) { return readable_share(ratio(part, whole)); }
 
 Json to_json(const TraceProfile& trace, std::uint64_t page_size, const std::vector<std::string>& notes) {
   const auto& [reads, writes, trims, flushes] = trace.ops;
@@ -130,7 +125,8 @@ std::string to_text(const TraceProfile& trace, const std::string& name, std::uin
   if (duration > 0) {
     const double bytes = trace.of(RequestOp::read).bytes + trace.of(RequestOp::write).bytes;
     text += fmt::format(" in {}, {} IOPS, {} MB/s", duration_text(trace.duration),
-                        rate(trace.lines.requests / duration), rate(bytes / duration / 1e6));
+                        readable_number(trace.lines.requests / duration),
+                        readable_number(bytes / duration / 1e6));
   }
   text += "\n\n" + mix_table(trace) + "\n";
   if (trace.transfers()) text += size_table(trace) + "\n" + page_table(trace, page_size) + "\n";

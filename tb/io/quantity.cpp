@@ -129,6 +129,11 @@ std::string readable_count(std::uint64_t count) {
                       : fmt::format("{},{:03}", readable_count(count / 1000), count % 1000);
 }
 
+std::string readable_number(double value) {
+  return value < 100 || value > 1e18 ? fmt::format("{:.3g}", value) : readable_count(std::llround(value));
+}
+
+std::string readable_share(double share) { return fmt::format("{:.1f}%", 100 * share); }
 std::string readable_time(double microseconds) { return rounded(microseconds * us, time_units); }
 std::string readable_size(double bytes) { return rounded(bytes, size_units); }
 

@@ -25,8 +25,10 @@ std::string format_time(Time time);
 std::string format_size(std::uint64_t bytes);
 std::string format_bandwidth(std::uint64_t bytes_per_second);
 
-/// For people: `1,234,567`, `12.3 ms`, `1.50 GiB`.
+/// For people: `1,234,567`, `0.123` or `1,235`, `12.3%`, `12.3 ms`, `1.50 GiB`.
 std::string readable_count(std::uint64_t count);
+std::string readable_number(double value);
+std::string readable_share(double share);
 std::string readable_time(double microseconds);
 std::string readable_size(double bytes);
 

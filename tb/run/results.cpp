@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 #include "tb/io/names.h"
@@ -16,9 +15,6 @@ namespace {
 
 std::string text(const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }
 std::string count(const Json& value) { return readable_count(value.get<std::uint64_t>()); }
-std::string rate(double value) {
-  return value < 100 ? fmt::format("{:.3g}", value) : readable_count(std::llround(value));
-}
 
 std::string spaced(std::string name) {
   std::replace(name.begin(), name.end(), '_', ' ');
@@ -40,13 +36,13 @@ std::string shares(const Json& object, double whole) {
   for (const auto& member : object.items()) {
     const double share = ratio(member.value().get<double>(), whole);
     if (share < 0.0005 || member.key() == "total") continue;
-    items.push_back(fmt::format("{} {:.1f}%", spaced(member.key()), 100 * share));
+    items.push_back(spaced(member.key()) + ' ' + readable_share(share));
   }
   return fmt::to_string(fmt::join(items, ", "));
 }
 
 std::string throughput(const Json& host) {
-  return fmt::format("{} IOPS, {} MB/s", rate(host["iops"]), rate(host["mb_per_s"]));
+  return fmt::format("{} IOPS, {} MB/s", readable_number(host["iops"]), readable_number(host["mb_per_s"]));
 }
 
 bool directed(const Json& result) {
@@ -70,10 +66,10 @@ std::string workload(const Json& result) {
     return fmt::format("{} ({}), {}, depth {}", text(options["trace"]), text(result["trace"]["format"]),
                        timed ? "timed" : "closed loop", queue);
   }
-  return fmt::format("{} {}, {:g}% reads, {}, depth {}", text(options["pattern"]), text(options["size"]),
-                     100 * options["reads"].get<double>(),
-                     timed && options["rate"] != 0 ? rate(options["rate"]) + " a second" : "closed loop",
-                     queue);
+  return fmt::format(
+      "{} {}, {:g}% reads, {}, depth {}", text(options["pattern"]), text(options["size"]),
+      100 * options["reads"].get<double>(),
+      timed && options["rate"] != 0 ? readable_number(options["rate"]) + " a second" : "closed loop", queue);
 }
 
 TextRows overview(const Json& result) {
@@ -145,7 +141,8 @@ TextRows internals(const Json& result) {
     }
     rows.push_back({"Costs", line});
   }
-  rows.push_back({"Energy", fmt::format("{} mJ: {}", rate(energy), shares(result["energy_mj"], energy))});
+  rows.push_back(
+      {"Energy", fmt::format("{} mJ: {}", readable_number(energy), shares(result["energy_mj"], energy))});
   rows.push_back({"Checks    ", fmt::format("{} reads verified, {} data mismatches, {} protocol violations",
                                             count(checks["reads_verified"]), count(checks["data_mismatches"]),
                                             count(checks["protocol_violations"]))});

@@ -1,7 +1,5 @@
 #include "tb/sweep/analysis/metric.h"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <vector>
 
@@ -51,8 +49,7 @@ Metric metric_called(const std::string& name) {
 std::string Metric::text(double value) const {
   if (std::isnan(value)) return "-";
   if (unit == Unit::microseconds) return readable_time(value);
-  if (unit == Unit::share) return fmt::format("{:.1f}%", 100 * value);
-  return value < 100 ? fmt::format("{:.3g}", value) : readable_count(std::llround(value));
+  return unit == Unit::share ? readable_share(value) : readable_number(value);
 }
 
 }  // namespace nandscope::tb
