@@ -15,7 +15,6 @@ namespace nandscope::tb {
 namespace {
 
 constexpr const char* line_form = "time op channel way die plane block page [bytes]";
-constexpr Time latest_time = 100 * day;
 
 struct OpRow {
   const char* name;
@@ -36,7 +35,7 @@ constexpr OpRow ops[] = {
 Time time_of(const Field& field, Time unit) {
   const bool bare = !field.text.empty() && absl::ascii_isdigit(field.text.back());
   const Stamp time = bare && unit > 0 ? field.time(unit, "time") : parse_time(field.text);
-  if (time < 0 || time > latest_time) throw BadLine("the time must lie between 0 and 100 days");
+  if (time < 0 || time > longest_run) throw BadLine("the time must lie between 0 and 100 days");
   return static_cast<Time>(time);
 }
 

@@ -9,6 +9,9 @@
 
 namespace nandscope::tb {
 
+/// The latest time that a trace, a script or a waveform may name. It leaves room in a Time for work to end.
+inline constexpr Time longest_run = 100 * day;
+
 /// `80us`, `3.5 ms`, `0`. The units run from ps to d.
 Time parse_time(std::string_view text);
 /// `512B`, `16KiB`, `0`. K, KB and KiB all mean 1024, and so on up to PiB.

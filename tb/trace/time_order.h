@@ -5,13 +5,13 @@
 #include <queue>
 #include <vector>
 
+#include "tb/io/quantity.h"
 #include "tb/trace/reader.h"
 
 namespace nandscope::tb {
 
 inline constexpr Time largest_step_back = 2 * second;
 inline constexpr Time largest_jump = 30 * day;
-inline constexpr Time longest_run = 100 * day;
 
 /// A duration for a message.
 std::string duration_text(Stamp duration);

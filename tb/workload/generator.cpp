@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "tb/io/quantity.h"
+
 namespace nandscope::tb {
 namespace {
 
@@ -61,7 +63,7 @@ Time Generator::next_time() {
   if (options_.rate == 0 || made_ == 0) return 0;
   const double mean_gap = static_cast<double>(second) / options_.rate;
   if (options_.arrivals == Arrivals::even) return std::llround(static_cast<double>(made_) * mean_gap);
-  constexpr double latest = 100.0 * day;  // An unlucky draw must not overflow the clock.
+  constexpr auto latest = static_cast<double>(longest_run);  // An unlucky draw must not overflow the clock.
   const double gap = -std::log1p(-gaps_.fraction()) * mean_gap;
   return clock_ += std::llround(std::min(gap, latest - static_cast<double>(clock_)));
 }

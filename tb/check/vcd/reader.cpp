@@ -8,12 +8,12 @@
 #include <charconv>
 
 #include "tb/check/vcd/marks.h"
+#include "tb/io/quantity.h"
 #include "tb/trace/text/fields.h"
 
 namespace nandscope::tb {
 namespace {
 
-constexpr Time latest_time = 100 * day;
 constexpr std::string_view cut_off = "is the file cut off?";
 
 template <class Number>
@@ -147,7 +147,7 @@ Time VcdReader::time_of(std::string_view digits) {
   if (ticks < ticks_) lines_.fail(fmt::format("time goes back from {} to {}: {}", ticks_, ticks, cut_off));
   ticks_ = ticks;
   const Stamp time = (Stamp{ticks} * tick_fs_ + 500) / 1000;
-  if (time > latest_time) lines_.fail("the time is past the limit of 100 days");
+  if (time > longest_run) lines_.fail("the time is past the limit of 100 days");
   return static_cast<Time>(time);
 }
 
