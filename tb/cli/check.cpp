@@ -19,13 +19,8 @@ constexpr std::uint64_t findings_shown = 20;
 hw::Config config_for(const VcdReader& vcd, const Inputs& inputs, const ftl::Policies& policies) {
   Config config;
   config.policies = policies;
-  try {
-    if (vcd.settings()) {
-      for (const std::string& setting : *vcd.settings()) apply_setting(config, setting);
-    }
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: in the header: {}", vcd.name(), error.what()));
-  }
+  for (const std::string& setting : vcd.settings().value_or(std::vector<std::string>{}))
+    located(vcd.name() + ": in the header", [&] { apply_setting(config, setting); });
   inputs.apply_to(config);
   // Lumped times exist only in our own model.
   if (!vcd.settings()) config.hardware.bus.timing = hw::TimingModel::onfi;

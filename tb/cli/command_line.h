@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "hw/base/error.h"
+#include "tb/io/located.h"
 
 namespace nandscope::tb {
 
@@ -34,10 +34,8 @@ class CommandLine {
 
 /// `parse(text)`, with the option's name before any InputError.
 template <class Parse>
-auto parse_option(const char* name, const std::string& text, Parse parse) try {
-  return parse(text);
-} catch (const InputError& error) {
-  throw InputError(std::string(name) + ": " + error.what());
+auto parse_option(const char* name, const std::string& text, Parse parse) {
+  return located(name, [&] { return parse(text); });
 }
 
 }  // namespace nandscope::tb

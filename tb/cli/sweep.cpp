@@ -20,12 +20,10 @@ namespace {
 constexpr std::size_t most_lines = 10;  // Of remarks, or of problems.
 
 std::uint64_t positive(const char* option, const std::string& text) {
-  try {
+  return located(option, [&] {
     if (const std::uint64_t count = parse_count(text)) return count;
     throw InputError("expected 1 or more");
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", option, error.what()));
-  }
+  });
 }
 
 std::string key_of(const std::string& argument) { return argument.substr(0, argument.find('=')); }

@@ -7,6 +7,7 @@
 
 #include "hw/base/error.h"
 #include "tb/config/key_table.h"
+#include "tb/io/located.h"
 #include "tb/io/names.h"
 #include "tb/io/quantity.h"
 
@@ -20,11 +21,7 @@ std::string stripped(std::string_view text) {
 }
 
 void set(const Key& key, std::string_view value) {
-  try {
-    key.set(value);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", key.name, error.what()));
-  }
+  located(key.name, [&] { key.set(value); });
 }
 
 KeyTable stream_keys(const std::string& name, WorkloadOptions& workload) {

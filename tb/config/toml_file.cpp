@@ -9,6 +9,7 @@
 
 #include "hw/base/error.h"
 #include "tb/config/presets.h"
+#include "tb/io/located.h"
 #include "tb/io/names.h"
 
 namespace nandscope::tb {
@@ -46,11 +47,7 @@ void apply_under(Config& config, const toml::table& table, const std::string& pr
       apply_under(config, *inner, key + '.');
       continue;
     }
-    try {
-      set_key(config, key, text_of(node));
-    } catch (const InputError& error) {
-      throw InputError(fmt::format("{}: {}", place_of(name.source()), error.what()));
-    }
+    located(place_of(name.source()), [&, &value = node] { set_key(config, key, text_of(value)); });
   }
 }
 

@@ -10,6 +10,7 @@
 
 #include "hw/base/error.h"
 #include "tb/config/toml_file.h"
+#include "tb/io/located.h"
 #include "tb/io/names.h"
 #include "tb/io/quantity.h"
 #include "tb/sweep/analysis/metric.h"
@@ -30,13 +31,7 @@ class Fields {
   [[noreturn]] void fail(const std::string& problem) const { throw InputError(place_ + ": " + problem); }
 
   /// Runs `action`, and adds this table's place to its error.
-  void checked(const std::function<void()>& action) const {
-    try {
-      action();
-    } catch (const InputError& error) {
-      fail(error.what());
-    }
-  }
+  void checked(const std::function<void()>& action) const { located(place_, action); }
 
   /// A list, or one item.
   std::vector<std::string> texts(const char* name) {
