@@ -9,7 +9,7 @@
 #include "tb/io/names.h"
 #include "tb/io/output_file.h"
 #include "tb/io/quantity.h"
-#include "tb/report/command.h"
+#include "tb/io/words.h"
 #include "tb/sweep/execution/runners.h"
 #include "tb/sweep/output/outputs.h"
 #include "tb/sweep/study/study_file.h"

@@ -10,15 +10,12 @@
 #include "tb/io/located.h"
 #include "tb/io/names.h"
 #include "tb/io/quantity.h"
+#include "tb/io/words.h"
 
 namespace nandscope::tb {
 namespace {
 
 constexpr std::string_view stream_prefix = "stream.";
-
-std::string stripped(std::string_view text) {
-  return std::string(absl::StripAsciiWhitespace(std::string(text)));
-}
 
 void set(const Key& key, std::string_view value) {
   located(key.name, [&] { key.set(value); });
@@ -87,16 +84,11 @@ Config load_config(const std::vector<std::string>& presets_or_files, const std::
 }
 
 void apply_setting(Config& config, std::string_view key_equals_value) {
-  const std::size_t equals = key_equals_value.find('=');
-  if (equals == std::string_view::npos) {
-    throw InputError(
-        fmt::format("'{}' has no '=': expected KEY=VALUE, as in bus.rate=800", key_equals_value));
-  }
-  std::string value = stripped(key_equals_value.substr(equals + 1));
+  auto [key, value] = split_at_equals(key_equals_value, "KEY=VALUE, as in bus.rate=800");
   if (value.size() >= 2 && value.front() == value.back() && (value[0] == '"' || value[0] == '\'')) {
     value = value.substr(1, value.size() - 2);
   }
-  set_key(config, stripped(key_equals_value.substr(0, equals)), value);
+  set_key(config, key, value);
 }
 
 void set_key(Config& config, std::string_view key, std::string_view value) {

@@ -1,24 +1,13 @@
 #include "tb/report/command.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_replace.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-
 #include "tb/config/key_table.h"
+#include "tb/io/words.h"
 #include "tb/stats/json.h"
 
 namespace nandscope::tb {
 namespace {
-
-std::string shell_word(const std::string& word) {
-  const auto plain = [](char c) {
-    return absl::ascii_isalnum(c) || std::string_view("+,-./:=@_").find(c) != std::string_view::npos;
-  };
-  if (!word.empty() && std::all_of(word.begin(), word.end(), plain)) return word;
-  return '\'' + absl::StrReplaceAll(word, {{"'", "'\\''"}}) + '\'';
-}
 
 std::string plain_text(const Json& value) {
   if (!value.is_array()) return value.is_string() ? value.get<std::string>() : value.dump();
@@ -28,12 +17,6 @@ std::string plain_text(const Json& value) {
 }
 
 }  // namespace
-
-std::string shell_line(const std::vector<std::string>& words) {
-  std::string line;
-  for (const std::string& word : words) line += (line.empty() ? "" : " ") + shell_word(word);
-  return line;
-}
 
 std::string run_command_line(const Config& config) {
   std::vector<std::string> words{"nandscope", "run"};

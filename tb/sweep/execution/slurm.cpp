@@ -13,7 +13,7 @@
 #include "hw/base/error.h"
 #include "tb/io/interrupt.h"
 #include "tb/io/progress.h"
-#include "tb/report/command.h"
+#include "tb/io/words.h"
 #include "tb/sweep/execution/runners.h"
 
 namespace nandscope::tb {

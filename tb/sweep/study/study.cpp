@@ -1,6 +1,5 @@
 #include "tb/sweep/study/study.h"
 
-#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
@@ -9,19 +8,11 @@
 
 #include "hw/base/error.h"
 #include "tb/io/names.h"
+#include "tb/io/words.h"
 #include "tb/sweep/study/plan.h"
 
 namespace nandscope::tb {
 namespace {
-
-std::string stripped(const std::string& text) { return std::string(absl::StripAsciiWhitespace(text)); }
-
-std::pair<std::string, std::string> split_at_equals(const std::string& argument, const char* example) {
-  const std::size_t equals = argument.find('=');
-  if (equals == std::string::npos)
-    throw InputError(fmt::format("'{}' has no '=': expected a form such as {}", argument, example));
-  return {stripped(argument.substr(0, equals)), stripped(argument.substr(equals + 1))};
-}
 
 /// Appends `item`, or each whole number of a range such as `1..8`.
 void append_values(const std::string& item, std::vector<std::string>& values) {
@@ -94,7 +85,7 @@ std::size_t Study::axis(const std::string& name_or_key) const {
 }
 
 void Study::vary(const std::string& argument) {
-  const auto [key, list] = split_at_equals(argument, "bus.rate=400,800");
+  const auto [key, list] = split_at_equals(argument, "a form such as bus.rate=400,800");
   const std::vector<std::string> texts = split_values(list);
   for (Axis& axis : axes) {
     if (!axis.is_called(key)) continue;
@@ -113,7 +104,7 @@ void Study::vary(const std::string& argument) {
 }
 
 void Study::set(const std::string& argument) {
-  const auto [key, text] = split_at_equals(argument, "bus.rate=800");
+  const auto [key, text] = split_at_equals(argument, "a form such as bus.rate=800");
   for (Axis& axis : axes) {
     if (same_name(axis.key, key)) axis.values = Axis::of_key(key, {text}).values;
   }
@@ -123,7 +114,7 @@ void Study::set(const std::string& argument) {
 void Study::set_baseline(const std::vector<std::string>& arguments) {
   for (Axis& each : axes) each.baseline.clear();
   for (const std::string& argument : arguments) {
-    const auto [name, value] = split_at_equals(argument, "controller.scheme=dcs");
+    const auto [name, value] = split_at_equals(argument, "a form such as controller.scheme=dcs");
     Axis& found = axes[axis(name)];
     found.baseline = found.values[choose_name("baseline", value, names_of(found.values))].name;
   }

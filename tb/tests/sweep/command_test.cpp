@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "tb/io/words.h"
 #include "tb/stats/json.h"
 #include "tb/tests/support/shell.h"
 

@@ -1,0 +1,20 @@
+// The words of a command line: taking them apart, and writing them for a shell.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace nandscope::tb {
+
+/// Without the blanks around it.
+std::string stripped(std::string_view text);
+
+/// Both sides of the first `=`, stripped. With none, throws an InputError that says what was `expected`.
+std::pair<std::string, std::string> split_at_equals(std::string_view text, std::string_view expected);
+
+/// A line that a shell reads back word for word: in quotes where they are needed.
+std::string shell_line(const std::vector<std::string>& words);
+
+}  // namespace nandscope::tb
