@@ -10,6 +10,7 @@
 
 #include "hw/wiring.h"
 #include "tb/io/embedded.h"
+#include "tb/io/whole_file.h"
 
 namespace nandscope::tb {
 
@@ -166,11 +167,7 @@ void SaveFile::write(const std::vector<Variable>& variables, const hw::Config& c
 void SaveFile::write_filters() const {
   const fs::path folder = fs::path(vcd_path_).parent_path() / filter_folder;
   fs::create_directory(folder);
-  for (const EmbeddedFile& filter : gtkwave_filters()) {
-    OutputFile file((folder / filter.name).string());
-    file.write(filter.text);
-    file.commit();
-  }
+  for (const EmbeddedFile& filter : gtkwave_filters()) write_file(folder / filter.name, filter.text);
 }
 
 }  // namespace nandscope::tb

@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <fstream>
 #include <set>
-#include <sstream>
 
 #include "hw/base/error.h"
-#include "tb/io/output_file.h"
+#include "tb/io/whole_file.h"
 #include "tb/run/results.h"
 
 namespace nandscope::tb {
@@ -71,18 +69,6 @@ std::vector<std::size_t> Folder::missing() const {
 void Folder::forget(std::size_t point) const {
   fs::remove(result_file(point));
   fs::remove(log_file(point));
-}
-
-std::string read_file(const std::string& path) {
-  std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
-  return text.str();
-}
-
-void write_file(const std::string& path, std::string_view text) {
-  OutputFile file(path);
-  file.write(text);
-  file.commit();
 }
 
 }  // namespace nandscope::tb

@@ -41,9 +41,4 @@ class Folder {
   const Plan& plan_;
 };
 
-/// Empty if it cannot be read.
-std::string read_file(const std::string& path);
-/// Atomically.
-void write_file(const std::string& path, std::string_view text);
-
 }  // namespace nandscope::tb

@@ -14,6 +14,7 @@
 #include "hw/base/error.h"
 #include "tb/io/interrupt.h"
 #include "tb/io/progress.h"
+#include "tb/io/whole_file.h"
 #include "tb/run/results.h"
 #include "tb/sweep/execution/runners.h"
 

@@ -13,6 +13,7 @@
 
 #include "tb/io/names.h"
 #include "tb/io/output_set.h"
+#include "tb/io/whole_file.h"
 #include "tb/report/page.h"
 #include "tb/run/results.h"
 
