@@ -6,140 +6,28 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
-#include <memory>
 
 #include "hw/base/error.h"
 #include "tb/config/toml_file.h"
-#include "tb/io/located.h"
 #include "tb/io/names.h"
 #include "tb/io/quantity.h"
 #include "tb/sweep/analysis/metric.h"
 #include "tb/sweep/execution/folder.h"
+#include "tb/sweep/study/toml_fields.h"
 
 namespace nandscope::tb {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// A TOML table from which fields are taken one by one. What is left is keys to set, or a mistake.
-class Fields {
- public:
-  explicit Fields(toml::table table) : place_(place_of(table.source())), table_(std::move(table)) {
-    if (table_.source().path) folder_ = fs::path(*table_.source().path).parent_path();
-  }
-
-  [[noreturn]] void fail(const std::string& problem) const { throw InputError(place_ + ": " + problem); }
-
-  /// Runs `action`, and adds this table's place to its error.
-  void checked(const std::function<void()>& action) const { located(place_, action); }
-
-  /// A list, or one item.
-  std::vector<std::string> texts(const char* name) {
-    std::vector<std::string> items;
-    for_each(name, [&](toml::node& item) {
-      if (item.is_table()) fail(fmt::format("{} must be text or a number", name));
-      checked([&] { items.push_back(text_of(item)); });
-    });
-    return items;
-  }
-
-  std::string text(const char* name, const std::string& otherwise = "") {
-    const std::vector<std::string> items = texts(name);
-    if (items.size() > 1) fail(fmt::format("{} takes one value, not a list", name));
-    return items.empty() ? otherwise : items[0];
-  }
-
-  std::string required(const char* name) {
-    std::string value = text(name);
-    if (value.empty()) fail(fmt::format("{} = \"...\" is missing", name));
-    return value;
-  }
-
-  bool flag(const char* name, bool otherwise) {
-    const std::string value = text(name, fmt::to_string(otherwise));
-    checked([&] { otherwise = choose_name(name, value, {"false", "true"}) == 1; });
-    return otherwise;
-  }
-
-  /// A list of tables, or one table.
-  std::vector<Fields> tables(const char* name) {
-    std::vector<Fields> items;
-    for_each(name, [&](toml::node& item) {
-      if (!item.is_table()) fail(fmt::format("{0} must be a table, as in [[{0}]]", name));
-      items.emplace_back(std::move(*item.as_table()));
-    });
-    return items;
-  }
-
-  /// The names that are left, with dots between their levels, and their values.
-  void pairs(std::vector<std::pair<std::string, std::string>>& into, const std::string& prefix = "") {
-    for (const std::string& name : names()) {
-      if (!table_[name].is_table()) {
-        into.emplace_back(prefix + name, text(name.c_str()));
-      } else {
-        tables(name.c_str())[0].pairs(into, prefix + name + '.');
-      }
-    }
-  }
-
-  std::vector<std::string> names() const {
-    std::vector<std::string> left;
-    for (const auto& field : table_) left.emplace_back(field.first.str());
-    return left;
-  }
-
-  /// A path in a file starts from that file's folder. A preset's name has no dot or slash.
-  std::string beside(const std::string& path) const { return (folder_ / path).lexically_normal(); }
-  std::string preset_or_file(const std::string& name) const {
-    return name.find_first_of("./") == std::string::npos ? name : beside(name);
-  }
-
-  /// The presets or files of the field `config`.
-  Change presets() {
-    std::vector<std::string> files = texts("config");
-    for (std::string& file : files) file = preset_or_file(file);
-    return [files](Config& config) {
-      for (const std::string& file : files) apply_file(config, file);
-    };
-  }
-
-  /// Those presets, and then all that is left, as keys.
-  Change keys() {
-    return [first = presets(), table = std::make_shared<toml::table>(std::move(table_))](Config& config) {
-      first(config);
-      apply_table(config, *table);
-    };
-  }
-
-  void expect_no_more() const {
-    for (const std::string& name : names()) checked([&] { choose_name("field", name, asked_); });
-    for (const std::string& name : names()) fail(fmt::format("write '{}' in lower case", name));
-  }
-
- private:
-  void for_each(const char* name, const std::function<void(toml::node&)>& visit) {
-    asked_.emplace_back(name);
-    if (toml::array* list = table_[name].as_array()) {
-      for (toml::node& item : *list) visit(item);
-    } else if (toml::node* item = table_.get(name)) {
-      visit(*item);
-    }
-    table_.erase(name);
-  }
-
-  std::string place_;
-  toml::table table_;
-  fs::path folder_;
-  std::vector<std::string> asked_;
-};
-
-std::string read_metric(Fields& fields) {
+std::string read_metric(TomlFields& fields) {
   std::string name = fields.text("metric");
   if (!name.empty()) fields.checked([&] { metric_called(name); });
   return name;
 }
 
-Value read_workload(Fields& fields, const std::string& name, const std::string& trace, std::string format) {
+Value read_workload(TomlFields& fields, const std::string& name, const std::string& trace,
+                    std::string format) {
   Value value{name, {}, fields.text("group"), read_metric(fields)};
   format = fields.text("format", format);
   value.apply = [trace, format, keys = fields.keys()](Config& config) {
@@ -150,13 +38,13 @@ Value read_workload(Fields& fields, const std::string& name, const std::string& 
   return value;
 }
 
-Axis read_axis(Fields& fields) {
+Axis read_axis(TomlFields& fields) {
   const std::string key = fields.text("key");
   Axis axis;
   if (key.empty()) {
     if (!fields.texts("values").empty()) fields.fail("key = \"...\" is missing: values are those of one key");
     axis.name = fields.required("name");
-    for (Fields& value : fields.tables("value"))
+    for (TomlFields& value : fields.tables("value"))
       axis.values.push_back({value.required("name"), value.keys()});
   } else {
     const std::vector<std::string> texts = fields.texts("values");
@@ -175,11 +63,11 @@ Axis read_axis(Fields& fields) {
   return axis;
 }
 
-Figure read_figure(Fields& fields, const Study& study) {
+Figure read_figure(TomlFields& fields, const Study& study) {
   Figure figure{fields.required("title"), fields.required("x"), fields.text("series"), read_metric(fields),
                 fields.flag("relative", true)};
   figure.note = fields.text("note");
-  for (Fields& at : fields.tables("at")) at.pairs(figure.at);
+  for (TomlFields& at : fields.tables("at")) at.pairs(figure.at);
   fields.expect_no_more();
   fields.checked([&] {
     const std::size_t x = study.axis(figure.x);
@@ -218,16 +106,16 @@ std::vector<std::string> files_under(const fs::path& folder) {
 void add_folder(const fs::path& folder, const std::string& format, std::vector<Value>& workloads) {
   const std::vector<std::string> files = files_under(folder);
   const fs::path list = folder / "traces.toml";
-  Fields described(fs::exists(list) ? load_toml(list, {}, "list") : toml::table());
+  TomlFields described(fs::exists(list) ? load_toml(list, {}, "list") : toml::table());
   for (const std::string& name : described.names()) {
     if (std::binary_search(files.begin(), files.end(), name)) continue;
     described.fail(
         fmt::format("there is no trace '{}'; a file's name goes in quotes, as in [\"{}\"]", name, files[0]));
   }
   for (const std::string& file : files) {
-    std::vector<Fields> entries = described.tables(file.c_str());
+    std::vector<TomlFields> entries = described.tables(file.c_str());
     if (entries.empty()) entries.emplace_back(toml::table());
-    for (Fields& entry : entries) {
+    for (TomlFields& entry : entries) {
       if (entry.flag("skip", false)) continue;
       workloads.push_back(read_workload(entry, entry.text("name", file), folder / file, format));
     }
@@ -237,12 +125,12 @@ void add_folder(const fs::path& folder, const std::string& format, std::vector<V
 }  // namespace
 
 Study load_study(const std::string& name_or_path) {
-  Fields fields(load_toml(name_or_path, studies(), "study"));
+  TomlFields fields(load_toml(name_or_path, studies(), "study"));
   Study study;
   study.title = fields.text("title", fs::path(name_or_path).stem());
   study.about = fields.text("about");
   study.base.push_back(fields.presets());
-  for (Fields& keys : fields.tables("set")) study.base.push_back(keys.keys());
+  for (TomlFields& keys : fields.tables("set")) study.base.push_back(keys.keys());
   const std::string seeds = fields.text("seeds", "1");
   const std::vector<std::string> metrics = fields.texts("metrics");
   if (!metrics.empty()) study.metrics = metrics;
@@ -252,13 +140,13 @@ Study load_study(const std::string& name_or_path) {
   });
 
   std::vector<Value> workloads;
-  for (Fields& entry : fields.tables("workload")) {
+  for (TomlFields& entry : fields.tables("workload")) {
     const std::string file = entry.text("file");
     workloads.push_back(
         read_workload(entry, entry.required("name"), file.empty() ? "" : entry.beside(file), ""));
   }
   if (!workloads.empty()) study.axes[0].values = workloads;
-  for (Fields& entry : fields.tables("axis")) {
+  for (TomlFields& entry : fields.tables("axis")) {
     const Axis axis = read_axis(entry);
     for (const Axis& other : study.axes) {
       if (other.is_called(axis.name) || other.is_called(axis.key))
@@ -266,9 +154,9 @@ Study load_study(const std::string& name_or_path) {
     }
     study.axes.push_back(axis);
   }
-  std::vector<Fields> figures = fields.tables("figure");
+  std::vector<TomlFields> figures = fields.tables("figure");
   fields.expect_no_more();
-  for (Fields& entry : figures) study.figures.push_back(read_figure(entry, study));
+  for (TomlFields& entry : figures) study.figures.push_back(read_figure(entry, study));
   return study;
 }
 
@@ -278,7 +166,7 @@ std::vector<Value> trace_workloads(const std::vector<std::string>& files,
   for (const fs::path file : files) ++namesakes[file.filename()];
   std::vector<Value> workloads;
   for (const fs::path file : files) {
-    Fields none{toml::table()};
+    TomlFields none{toml::table()};
     workloads.push_back(
         read_workload(none, namesakes[file.filename()] > 1 ? file : file.filename(), file, format));
   }
