@@ -1,9 +1,11 @@
 #include <gmock/gmock.h>
 
 #include "hw/base/random.h"
+#include "tb/io/located.h"
 #include "tb/io/names.h"
 #include "tb/io/output_set.h"
 #include "tb/io/quantity.h"
+#include "tb/io/words.h"
 #include "tb/tests/support/scratch.h"
 
 namespace nandscope::tb {
@@ -46,6 +48,9 @@ TEST(Quantity, FormattedValuesParseBack) {
   }
   EXPECT_EQ(format_time(3500 * us), "3500us");
   EXPECT_EQ(readable_count(1002003), "1,002,003");
+  EXPECT_EQ(readable_number(0.12345), "0.123");
+  EXPECT_EQ(readable_number(1234.6), "1,235");
+  EXPECT_EQ(readable_share(0.12345), "12.3%");
   EXPECT_EQ(readable_time(12345), "12.3 ms");
 }
 
@@ -101,6 +106,12 @@ TEST(OutputSet, AFullDiskLeavesNoOutput) {
     EXPECT_THROW(outputs.commit(), RunError);
   }
   EXPECT_EQ(scratch.files(), 0);
+}
+
+TEST(Words, ASettingSplitsAtItsFirstEquals) {
+  EXPECT_THAT(split_at_equals(" a.b = c=d ", ""), testing::Pair("a.b", "c=d"));
+  EXPECT_EQ(refusal([] { located("--set", [] { split_at_equals("a.b", "KEY=VALUE"); }); }),
+            "--set: 'a.b' has no '=': expected KEY=VALUE");
 }
 
 }  // namespace
