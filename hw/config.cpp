@@ -78,6 +78,9 @@ void validate(const Config& config) {
   validate_geometry(config.geometry);
   validate_nand(config.nand, config.geometry);
   validate_bus(config);
+  const Time interval = config.controller.poll_interval;
+  require(interval == 0 || interval >= config.bus.t_rse,
+          "controller.poll_interval is shorter than one status read; use at least bus.t_rse, or 0");
 }
 
 }  // namespace nandscope::hw

@@ -105,7 +105,6 @@ void Ftl::start_pages(Request& request) {
       request.tags.push_back(zeros_tag);
       buffer_ ? buffer_->read(job) : store_.submit(job);
     } else {
-      ++context_.counters.host_page_writes;
       job.whole = job.bytes == page_size;
       job.edit = Edit::of_write(request.id, job.lpn, job.whole);
       buffer_ ? buffer_->write(job) : store_.submit(job);
@@ -134,6 +133,8 @@ void Ftl::start_trim(Request& request) {
 void Ftl::on_done(Job& job) {
   Request& request = *job.host;
   if (job.task == Task::read) request.tags[job.note] = job.tag;
+  // Counted now, like its program, so that a warm-up cuts both at the same point.
+  context_.counters.host_page_writes += request.op == RequestOp::write;
   if (request.parts_left == 1) request.times = job.path;
   context_.jobs.free(job);
   --open_pages_;

@@ -69,7 +69,8 @@ void Dispatcher::completed(Job& job) {
   path.array += times.array;
   path.notice += times.notice;
   path.transfer += times.transfer;
-  path.bus_wait += context_.now - times.started - times.command - times.array - times.notice - times.transfer;
+  path.bus_wait += context_.now - std::min(slot.first_in_line, times.started) - times.command - times.array -
+                   times.notice - times.transfer;
 }
 
 // A cache read needs the next read at hand. A cache program needs two more: the controller has to know of the
@@ -132,6 +133,8 @@ bool Dispatcher::choose(Die& die) {
     next_.add_with_partners(read ? *read : *step);
     return true;
   }
+  // In cache mode, host work must not slip in before the next step of collection has been queued.
+  if (die.collection_in_flight) return false;
   scheduler_->choose(next_);
   if (next_.members_.empty() && die.collection_waiting) {
     next_.add_with_partners(
@@ -145,7 +148,7 @@ void Dispatcher::send_operation(Die& die, std::uint8_t slot) {
   const Job& first = *members.front();
 
   const bool collects = first.task == Task::collect;
-  die.slots[slot] = {0, first.op, collects};
+  die.slots[slot] = {0, first.op, collects, die.in_flight == 0 ? context_.now : never};
   if (collects) die.collection_waiting -= members.size();
 
   if (first.op != Op::program) {

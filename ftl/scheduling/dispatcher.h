@@ -40,6 +40,7 @@ class Dispatcher {
     std::uint32_t commands = 0;
     hw::Op op = hw::Op::read;
     bool collects = false;
+    Time first_in_line = never;  ///< When it went to a free die. From then on it waits only for the bus.
   };
   /// The slots below it take turns in cache mode. This one is for the reads that suspend them.
   static constexpr std::uint8_t urgent_slot = 3;

@@ -17,6 +17,9 @@ bool same_letter(char a, char b) {
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
+  // Letters in the wrong order are one slip.
+  if (std::is_permutation(a.begin(), a.end(), b.begin(), b.end(), same_letter))
+    return !std::equal(a.begin(), a.end(), b.begin(), same_letter);
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   for (const char letter : a) {

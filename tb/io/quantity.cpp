@@ -1,7 +1,6 @@
 #include "tb/io/quantity.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/match.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <absl/types/span.h>
@@ -10,7 +9,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "hw/base/error.h"
+#include "hw/base/require.h"
 
 namespace nandscope::tb {
 namespace {
@@ -103,6 +102,9 @@ std::uint64_t parse_size(std::string_view text) {
 }
 
 std::uint64_t parse_bandwidth(std::string_view text) {
+  require(text.find("Gb/s") == text.npos && text.find("Mb/s") == text.npos,
+          "'{}' is in bits; give the bytes a second that the link carries, such as 600MB/s for SATA's 6Gb/s",
+          text);
   return std::llround(parse(text, bandwidth_units, "a bandwidth such as 600MB/s or 4GB/s"));
 }
 

@@ -122,7 +122,9 @@ TextRows internals(const Json& result) {
                 {"Bus", shares(result["bus"], 1)}};
   if (result.contains("command_bus")) rows.push_back({"CA bus", shares(result["command_bus"], 1)});
   rows.push_back({"Flash", counts(flash, {"page_reads", "page_programs", "block_erases", "multiplane_ops",
-                                          "cache_ops", "suspends"})});
+                                          "cache_ops", "suspends", "undecodable_reads"})});
+  const std::string failures = counts(ftl, {"uncorrectable_reads", "program_failures", "erase_failures"});
+  if (ftl["uncorrectable_reads"] != 0 || ftl["retired_blocks"] != 0) rows.push_back({"Failures", failures});
   rows.push_back(
       {"Status", fmt::format("{}; ready dies noticed in {}",
                              counts(flash, {"status_reads", "status_misses", "interrupts", "sneaks"}),
@@ -160,6 +162,11 @@ std::string advice(const Json& result) {
       "      To raise it: {}, or --set drive.channels=1.\n",
       busy < 0.001 ? "under 0.1" : fmt::format("{:.1f}", 100 * busy),
       timed ? "--set host.replay=closed" : "a deeper host.queue_depth, larger requests");
+}
+
+std::string trim_advice(const Json& result) {
+  if (result["host"]["trims"] == 0 || result["ftl"]["trimmed_pages"] != 0) return "";
+  return "Note: no trim covered a whole page, so none dropped any data.\n";
 }
 
 std::string buffer_advice(const Json& result) {
@@ -204,7 +211,7 @@ std::string summary(const Json& result) {
   for (const Json& note : result["notes"]) notes += fmt::format("Note: {}\n", text(note));
   notes += result["partial"]
                ? "PARTIAL: the run did not finish, and these figures cover only what was done.\n"
-               : advice(result) + buffer_advice(result);
+               : advice(result) + buffer_advice(result) + trim_advice(result);
   return fmt::format("{}\n{}\n{}{}{}", text_table(overview(result), "<", ""),
                      text_table(latencies(result), "<>", ""), text_table(internals(result), "<", ""),
                      notes.empty() ? "" : "\n", notes);

@@ -33,6 +33,31 @@ TEST(FirstTouch, LinesPagesUpNoMoreThanAPrefillWould) {
             500);
 }
 
+TEST(CacheCommands, LeaveCollectionItsPriority) {
+  const Settings collecting =
+      pages_of_one_die + Settings{"drive.blocks=64",    "ftl.spare=0.2",      "ftl.precondition=true",
+                                  "workload.reads=0.5", "host.queue_depth=4", "workload.requests=5000"};
+  const auto read_latency = [](const Json& result) {
+    return result["host"]["latency_us"]["read"]["mean"].get<double>();
+  };
+  EXPECT_GT(read_latency(run_with(collecting + Settings{"controller.cache_program=true"})),
+            0.8 * read_latency(run_with(collecting)));
+}
+
+TEST(Writes, KeepTheirAmplificationAcrossAWarmUp) {
+  EXPECT_EQ(run_with(pages_of_one_die +
+                     Settings{"workload.reads=0", "host.warmup=900"})["ftl"]["write_amplification"],
+            1);
+}
+
+TEST(Writes, ToFreeDiesWaitForTheBusAndNotInAQueue) {
+  Json parts =
+      run_with({"drive.channels=1", "bus.rate=400", "workload.pattern=sequential", "workload.size=16KiB",
+                "workload.reads=0", "workload.requests=8"})["host"]["breakdown_us"]["write"];
+  EXPECT_NEAR(parts["bus_wait"], 3.5 * (0.15 + 40.96), 1e-6);
+  EXPECT_NEAR(parts["queue"], 0, 1e-6);
+}
+
 TEST(Suspend, IsForHostReadsOnly) {
   const Settings partial_pages =
       pages_of_one_die +
