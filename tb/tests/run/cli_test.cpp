@@ -142,6 +142,25 @@ TEST_F(Cli, ASignalLeavesPartialResults) {
   EXPECT_TRUE(Json::parse(contents("result.json"))["partial"]);
 }
 
+TEST_F(Cli, ASignalDuringATraceScanLeavesTheEarlierOutput) {
+  Scratch::write("old", "old");
+  for (const std::string command : {"trace", "run --trace"}) {
+    // Opening the pipe waits for the scan to begin.
+    EXPECT_NE(shell("mkfifo t; \"$N\" " + command + " t --json old & exec 3>t; kill $!; rm t; wait $!"), 0);
+    EXPECT_EQ(contents("old"), "old");
+    EXPECT_EQ(scratch.files(), 3);
+  }
+}
+
+TEST_F(Cli, OneTraceInThreeUnitsGivesOneResult) {
+  for (const auto& [unit, time] : {std::pair{"ns", "20500"}, {"us", "20.5"}, {"ms", "0.0205"}}) {
+    Scratch::write("t", std::string("0 0 0 8 1\n") + time + " 0 32 8 1\n");
+    EXPECT_EQ(run(std::string("--trace t --format mqsim --json - --set trace.time_unit=") + unit), 0);
+    const double end_us = 20.5 + 0.15 + 45 + 0.03 + 0.19 + 0.15 + 4096 / 666.0;
+    EXPECT_NEAR(Json::parse(out)["host"]["iops"], 2e6 / end_us, 0.01) << unit;
+  }
+}
+
 TEST_F(Cli, HelpVersionAndLists) {
   const std::pair<const char*, const char*> cases[] = {
       {"--help", "Commands:"},   {"help run", "Examples:"}, {"--version", "nandscope " NANDSCOPE_VERSION},
