@@ -46,8 +46,9 @@ struct Config {
   std::uint32_t static_wear_gap =
       0;  ///< Move a block that is this many erases behind its plane; 0 for never.
 
-  std::uint64_t write_buffer = 0;  ///< In bytes; 0 for none.
-  std::uint64_t map_cache = 0;     ///< Bytes of the page map held in RAM (DFTL); 0 for all of it.
+  std::uint64_t write_buffer = 0;                   ///< In bytes; 0 for none.
+  std::uint64_t buffer_bandwidth = 12'800'000'000;  ///< Bytes a second into the buffer; 0 for no limit.
+  std::uint64_t map_cache = 0;  ///< Bytes of the page map held in RAM (DFTL); 0 for all of it.
 
   Time t_firmware = 0;    ///< Processor time for each request, one request after another.
   Time t_ecc_decode = 0;  ///< Added to each page read from flash.

@@ -34,6 +34,10 @@ bool Ftl::accept(Request& request, Time now) {
     if (request.offset > capacity || request.bytes > capacity - request.offset) return false;
   }
   processor_free_ = std::max(processor_free_, now) + context_.config.t_firmware;
+  if (buffer_ && request.op == RequestOp::write && context_.config.buffer_bandwidth) {
+    processor_free_ += static_cast<Time>(static_cast<double>(request.bytes) * second /
+                                         static_cast<double>(context_.config.buffer_bandwidth));
+  }
   arrivals_.push_back({&request, processor_free_});
   ++open_requests_;
   idle_from_ = rewrite_from_ = never;

@@ -8,7 +8,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_link_options(-fno-lto)
 endif()
 
-add_library(test_main OBJECT support/main.cpp)
+if(CMAKE_CXX_FLAGS MATCHES "sanitize=address")
+  target_sources(nandscope PRIVATE support/asan_stacks.cpp)
+endif()
+
+add_library(test_main OBJECT support/main.cpp support/asan_stacks.cpp)
 target_link_libraries(test_main PUBLIC GTest::gtest GTest::gmock SystemC::systemc fmt::fmt)
 target_compile_definitions(test_main PUBLIC NANDSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -40,6 +40,8 @@ void add_ftl_keys(KeyTable& table, Config& config) {
               "Move a block that is this many erases behind its plane; 0 for never");
 
   table.size("write_buffer", ftl.write_buffer, {}, "RAM that takes writes ahead of the flash; 0 for none");
+  table.bandwidth("buffer_bandwidth", ftl.buffer_bandwidth,
+                  "Of copying writes into the buffer (assumed); 0 for no limit");
   table.size("map_cache", ftl.map_cache, {}, "The part of the page map held in RAM (DFTL); 0 for all of it");
 
   table.time("t_firmware", ftl.t_firmware, any_delay,

@@ -126,6 +126,7 @@ TEST_F(Features, FirmwareIsSerialAndEccIsNot) {
 
 TEST_F(Features, TheBufferAbsorbsAHotSetUntilAFlush) {
   config.write_buffer = 16 * page;
+  config.buffer_bandwidth = 0;
   Rig rig(hardware, config);
   for (int round = 0; round < 10; ++round) rig.write(0, 12);
   rig.read(0, 12);
@@ -142,6 +143,7 @@ TEST_F(Features, TheBufferAbsorbsAHotSetUntilAFlush) {
 
 TEST_F(Features, AFullBufferTakesWritesAtTheRateOfTheFlash) {
   config.write_buffer = 16 * page;
+  config.buffer_bandwidth = 0;
   Rig rig(hardware, config);
   const auto& write = rig.write(0, 100);
   rig.verify();
@@ -150,6 +152,7 @@ TEST_F(Features, AFullBufferTakesWritesAtTheRateOfTheFlash) {
 
 TEST_F(Features, BufferedPiecesThatCoverAPageNeedNoRead) {
   config.write_buffer = 16 * page;
+  config.buffer_bandwidth = 0;
   Rig rig(hardware, config);
   for (const std::uint64_t piece : {2, 0, 3, 1, 4, 6}) rig.send(RequestOp::write, piece * KiB, KiB);
   const auto& hit = rig.send(RequestOp::read, 6 * KiB, KiB);

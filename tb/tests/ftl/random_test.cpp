@@ -151,9 +151,9 @@ struct Case {
   double reads, trims, span;
 };
 
-/// NANDSCOPE_CASES in the environment asks for a longer run.
+/// NANDSCOPE_RANDOM_CASES in the environment asks for a longer run.
 std::uint64_t cases(std::uint64_t usual) {
-  const char* asked = std::getenv("NANDSCOPE_CASES");
+  const char* asked = std::getenv("NANDSCOPE_RANDOM_CASES");
   return asked ? std::stoull(asked) : usual;
 }
 

@@ -240,7 +240,7 @@ TEST(Ssd, WrongPageFromFlashIsAnErrorResponse) {
 }
 
 TEST(Ssd, FlushWaitsForTheBufferedProgram) {
-  Rig rig(small_drive({"ftl.write_buffer=64KiB"}));
+  Rig rig(small_drive({"ftl.write_buffer=64KiB", "ftl.buffer_bandwidth=0"}));
   rig.run([&] {
     rig.blocking(rig.write(0, Bytes(page, 1)));
     EXPECT_EQ(sc_time_stamp(), sc_time());

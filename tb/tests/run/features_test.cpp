@@ -50,6 +50,11 @@ TEST(Writes, KeepTheirAmplificationAcrossAWarmUp) {
             1);
 }
 
+TEST(Writes, GoIntoTheBufferAtItsBandwidth) {
+  const Settings buffered{"workload.reads=0", "ftl.write_buffer=1GiB", "ftl.buffer_bandwidth=2GB/s"};
+  EXPECT_NEAR(run_with(pages_of_one_die + buffered)["host"]["mb_per_s"], 2000, 1e-3);
+}
+
 TEST(Writes, ToFreeDiesWaitForTheBusAndNotInAQueue) {
   Json parts =
       run_with({"drive.channels=1", "bus.rate=400", "workload.pattern=sequential", "workload.size=16KiB",

@@ -31,6 +31,7 @@ const std::vector<Settings> scenes{
     {"stream.a.seed=2", "stream.b.weight=3", "host.arbitration=weighted", "host.link.bandwidth=10MB/s"},
     {"bus.timing=onfi", "bus.rate=40", "controller.scheme=wocs"},
     {"bus.timing=onfi", "bus.ac.t_rhw=0", "nand.t_read=80us", "nand.one_pass=on"},
+    {"ftl.write_buffer=256KiB"},
     {"ftl.allocation=mbm", "drive.channels=2", "workload.size=48KiB", "host.queue_depth=4"},
     {"nand.ispp.enabled=on", "ftl.cost=agcr", "workload.pattern=zipf", "workload.rate=100"},
 };
@@ -48,7 +49,7 @@ const std::map<std::string, std::string> other_values{
     {"host.replay", "closed"},        {"host.warmup", "10"},           {"host.arbitration", "round-robin"},
     {"host.link.bandwidth", "5MB/s"}, {"host.link.latency", "1us"},    {"workload.pattern", "sequential"},
     {"workload.arrivals", "even"},    {"workload.start", "1MiB"},      {"workload.span", "1MiB"},
-    {"workload.rate", "100"},         {"workload.queue_depth", "1"},
+    {"workload.rate", "100"},         {"workload.queue_depth", "1"},   {"ftl.buffer_bandwidth", "1MB/s"},
 };
 
 /// Keys of traces, which have their own tests; of pin edges and checks; and one that must change nothing.

@@ -1,0 +1,31 @@
+// SystemC 2.3.4 tells AddressSanitizer of each switch between its threads, but describes the main stack as
+// empty. The sanitizer then cannot clean up after an exception, and reports overflows that never happened.
+#ifdef __SANITIZE_ADDRESS__
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+#include <cstddef>
+#include <utility>
+
+namespace {
+
+std::pair<void*, std::size_t> main_stack() {
+  std::pair<void*, std::size_t> stack;
+  pthread_attr_t attributes;
+  pthread_getattr_np(pthread_self(), &attributes);
+  pthread_attr_getstack(&attributes, &stack.first, &stack.second);
+  pthread_attr_destroy(&attributes);
+  return stack;
+}
+
+}  // namespace
+
+extern "C" void __sanitizer_start_switch_fiber(void** fake_stack, const void* bottom, std::size_t size) {
+  static const auto real =
+      reinterpret_cast<decltype(&__sanitizer_start_switch_fiber)>(dlsym(RTLD_NEXT, __func__));
+  static const auto stack = main_stack();
+  bottom ? real(fake_stack, bottom, size) : real(fake_stack, stack.first, stack.second);
+}
+
+#endif
