@@ -5,6 +5,11 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR NOT CMAKE_BUILD_TYPE STREQUAL Relea
   return()
 endif()
 
+# The hot path is a long chain of small calls, and the profile says which are worth inlining.
+set(inline_hot_calls --param=hot-bb-count-ws-permille=999 --param=inline-unit-growth=300
+    --param=max-inline-insns-auto=400 --param=max-inline-insns-single=1500 --param=large-function-growth=1000
+    --param=large-stack-frame-growth=4000)
+
 foreach(target nandscope nandscope_hw nandscope_ftl nandscope_trace nandscope_check nandscope_run)
   target_compile_options(${target} PRIVATE -fno-plt)  # Each event calls into the SystemC library.
   if(NANDSCOPE_PROFILE STREQUAL record)
@@ -15,7 +20,8 @@ foreach(target nandscope nandscope_hw nandscope_ftl nandscope_trace nandscope_ch
   if(NANDSCOPE_PROFILE STREQUAL use)
     # Code that the training did not reach, or that has been edited since, is optimised as usual.
     target_compile_options(${target} PRIVATE -fprofile-use -fprofile-partial-training -fprofile-correction
-                                             -Wno-missing-profile -Wno-coverage-mismatch -Wno-coverage-invalid-line-number)
+                                             -Wno-missing-profile -Wno-coverage-mismatch -Wno-coverage-invalid-line-number
+                                             ${inline_hot_calls})
   endif()
   if(NANDSCOPE_LTO)
     # Fat objects, because the tests and the users of the installed libraries link without it.
@@ -23,3 +29,7 @@ foreach(target nandscope nandscope_hw nandscope_ftl nandscope_trace nandscope_ch
     target_compile_options(${target} PRIVATE -ffat-lto-objects)
   endif()
 endforeach()
+
+if(NANDSCOPE_LTO AND NANDSCOPE_PROFILE STREQUAL use)
+  target_link_options(nandscope PRIVATE ${inline_hot_calls} -flto-partition=one -fdevirtualize-at-ltrans)
+endif()

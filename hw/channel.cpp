@@ -3,14 +3,14 @@
 namespace nandscope::hw {
 
 Channel::Channel(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, Probe& probe,
-                 std::uint16_t index, Splice& splice)
+                 CellStore& store, std::uint16_t index, Splice& splice)
     : sc_module(name),
       controller(make_controller("controller", timeline, config, probe, index)),
       bus("bus", timeline, config, probe),
       lines(Wiring(config).kind == LineKind::interrupt ? "irq_n" : "rb_n") {
   const Wiring wiring(config);
   ways.init(config.geometry.ways, [&](const char* way_name, std::size_t way) {
-    return new Package(way_name, timeline, config, probe, index, static_cast<std::uint16_t>(way));
+    return new Package(way_name, timeline, config, probe, store, index, static_cast<std::uint16_t>(way));
   });
   lines.init(wiring.lines, [&](const char* line_name, std::size_t line) {
     return new OpenDrainLine(line_name, timeline, probe, index, static_cast<std::uint32_t>(line),

@@ -11,7 +11,7 @@ namespace nandscope::hw {
 class Channel : public sc_core::sc_module {
  public:
   Channel(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, Probe& probe,
-          std::uint16_t index, Splice& splice);
+          CellStore& store, std::uint16_t index, Splice& splice);
 
   std::unique_ptr<Controller> controller;
   Bus bus;

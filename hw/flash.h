@@ -49,6 +49,7 @@ class Flash : public sc_core::sc_module {
 
  private:
   Config config_;
+  CellStore store_;
   std::vector<std::unique_ptr<Channel>> channels_;
   std::vector<Cells*> cells_;
 };

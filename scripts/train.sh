@@ -13,7 +13,8 @@ awk 'BEGIN { srand(1)
                sectors = rand() < 0.9 ? 8 * 4 ^ int(rand() * 2) : 192
                printf "%.0f 0 %d %d %d\n", time += rand() * 40000, 32 * int(rand() * 2e5), sectors, rand() < 0.67 } }' >"$trace"
 run "$1" --trace "$trace" --format mqsim
-run "$1" --trace "$trace" --format mqsim --set drive.blocks=24 --set ftl.spare=0.4 --set ftl.precondition=true
+run "$1" --trace "$trace" --format mqsim --set drive.blocks=24 --set ftl.spare=0.4 --set ftl.precondition=true \
+  --set trace.speedup=0.1
 for scheme in ics dcs wocs pcs timer sca; do
   for timing in paper onfi; do
     run "$1" --set "controller.scheme=$scheme" --set "bus.timing=$timing" --set workload.reads=0.8 \

@@ -22,30 +22,29 @@ std::vector<std::uint32_t> draw_bad_blocks(const Config& config, std::uint64_t p
 
 }  // namespace
 
-Cells::Cells(const Config& config, DieId die)
-    : planes_(config.geometry.planes),
-      pages_(config.geometry.pages),
-      inverted_tags_(page_index({0, config.geometry.blocks, 0})),
-      steps_(config.nand.ispp.enabled ? inverted_tags_.size() : 0),
-      next_page_(block_index({0, config.geometry.blocks, 0})) {
-  for (std::uint32_t plane = 0; plane < planes_; ++plane) {
-    factory_bad_.push_back(draw_bad_blocks(config, std::uint64_t{die} * planes_ + plane));
+Cells::Cells(const Config& config, DieId die, CellStore& store)
+    : store_(store),
+      planes_in_drive_(config.geometry.total_planes()),
+      first_plane_(std::size_t{die} * config.geometry.planes),
+      pages_(config.geometry.pages) {
+  for (std::uint32_t plane = 0; plane < config.geometry.planes; ++plane) {
+    factory_bad_.push_back(draw_bad_blocks(config, first_plane_ + plane));
   }
 }
 
 Cells::Refusal Cells::program(Row row, Tag tag, IsppStep step) {
-  std::uint32_t& next_page = next_page_[block_index(row)];
+  std::uint32_t& next_page = store_.next_page[block_index(row)];
   if (row.page < next_page) return this->tag(row) == erased_tag ? Refusal::out_of_order : Refusal::not_erased;
   next_page = row.page + 1;
-  inverted_tags_[page_index(row)] = ~tag;
-  if (steps_.size()) steps_[page_index(row)] = step;
+  store_.inverted_tags[page_index(row)] = ~tag;
+  if (store_.steps.size()) store_.steps[page_index(row)] = step;
   return Refusal::none;
 }
 
 void Cells::erase(std::uint32_t plane, std::uint32_t block) {
   const Row first{plane, block, 0};
-  std::fill_n(&inverted_tags_[page_index(first)], std::exchange(next_page_[block_index(first)], 0),
-              ~erased_tag);
+  std::fill_n(&store_.inverted_tags[page_index(first)],
+              std::exchange(store_.next_page[block_index(first)], 0), ~erased_tag);
 }
 
 bool Cells::factory_bad(Row row) const {

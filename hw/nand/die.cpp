@@ -16,7 +16,7 @@ std::string describe(Row row) {
 }  // namespace
 
 Die::Die(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, const Probe& probe,
-         DieAddress address)
+         CellStore& store, DieAddress address)
     : sc_module(name),
       timeline_(timeline),
       config_(config),
@@ -26,7 +26,7 @@ Die::Die(const sc_core::sc_module_name& name, Timeline& timeline, const Config& 
       planes_(config.geometry.planes),
       physics_(config, config.geometry.id(address)),
       alarm_(timeline, Stage::dies, [this] { wake(); }),
-      cells_(config, config.geometry.id(address)) {
+      cells_(config, config.geometry.id(address), store) {
   socket.bind(*this);
 }
 

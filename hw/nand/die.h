@@ -16,7 +16,7 @@ namespace nandscope::hw {
 class Die : public sc_core::sc_module, Target<Phase> {
  public:
   Die(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, const Probe& probe,
-      DieAddress address);
+      CellStore& store, DieAddress address);
 
   Cells& cells() { return cells_; }
   Time ready_at() const { return ready_at_; }

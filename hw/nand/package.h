@@ -8,10 +8,11 @@ namespace nandscope::hw {
 class Package : public sc_core::sc_module {
  public:
   Package(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, const Probe& probe,
-          std::uint16_t channel, std::uint16_t way)
+          CellStore& store, std::uint16_t channel, std::uint16_t way)
       : sc_module(name) {
     dies.init(config.geometry.dies, [&](const char* die_name, std::size_t die) {
-      return new Die(die_name, timeline, config, probe, {channel, way, static_cast<std::uint16_t>(die)});
+      return new Die(die_name, timeline, config, probe, store,
+                     {channel, way, static_cast<std::uint16_t>(die)});
     });
   }
 

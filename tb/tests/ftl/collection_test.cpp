@@ -304,7 +304,8 @@ TEST(Failures, FactoryBadBlocksAreNeverUsed) {
   std::set<std::uint32_t> used;
   for (const hw::Command& command : rig.log) used.insert(command.row.block);
   EXPECT_EQ(used.size(), 32);
-  const hw::Cells cells(hardware, hw::DieId{0});
+  hw::CellStore store(hardware);
+  const hw::Cells cells(hardware, hw::DieId{0}, store);
   for (const std::uint32_t bad : cells.factory_bad_blocks(0)) EXPECT_EQ(used.count(bad), 0);
   EXPECT_EQ(rig.stats().bad_pages, 64);
 }

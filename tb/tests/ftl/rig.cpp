@@ -66,7 +66,7 @@ Rig::Rig(const hw::Config& hardware, const Config& config, const Policies& polic
 Rig::~Rig() { EXPECT_EQ(host.mismatches, 0); }
 
 hw::Cells& Rig::cells(hw::DieId die) {
-  if (!dies_[die].cells) dies_[die].cells = std::make_unique<hw::Cells>(hardware_, die);
+  if (!dies_[die].cells) dies_[die].cells = std::make_unique<hw::Cells>(hardware_, die, store_);
   return *dies_[die].cells;
 }
 

@@ -101,6 +101,7 @@ class Rig final : Port {
   void execute(Die& die, hw::Command& command);
 
   hw::Config hardware_;
+  hw::CellStore store_{hardware_};
   std::vector<Die> dies_;
   std::multimap<Time, hw::DieId> ends_;
   std::array<std::uint64_t, 5> counts_{};

@@ -328,7 +328,8 @@ TEST(Physics, TheIsppStepSetsTheCostOfEveryLaterRead) {
 TEST(Cells, MarksExactlyTheConfiguredShareOfBlocksBad) {
   Config config;
   config.nand.bad_blocks = 0.02;
-  const Cells cells(config, DieId{3});
+  CellStore store(config);
+  const Cells cells(config, DieId{3}, store);
   EXPECT_EQ(cells.factory_bad_blocks(0).size(), 40);
   EXPECT_NE(cells.factory_bad_blocks(0), cells.factory_bad_blocks(1));
 }
