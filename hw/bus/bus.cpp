@@ -128,8 +128,7 @@ std::uint64_t Bus::polls_until_ready(const Phase& phase) const {
 void Bus::finish(Lane& lane) {
   Phase& phase = *lane.phase;
   if (phase.is_status()) {
-    const std::uint64_t last = phase.polls.count - 1;
-    phase.die = last < phase.polls.size ? phase.polls.dies[last] : phase.polls.at(last);
+    phase.die = phase.polls.at(phase.polls.count - 1);
     phase.sampled_at = phase.end - timing_.opening(phase.opening) + timing_.status_sample(phase.opening);
   }
   burst_open_ |= phase.exited;

@@ -66,7 +66,8 @@ struct Polls {
   bool idle = false;        ///< Nothing waits for the bus meanwhile.
   std::uint64_t count = 0;  ///< Result: how many were sent.
 
-  DieAddress at(std::uint64_t index) const { return dies[index % size]; }
+  /// Most runs end in their first lap, which needs no division.
+  DieAddress at(std::uint64_t index) const { return dies[index < size ? index : index % size]; }
 };
 
 /// What the controller fills in.

@@ -22,7 +22,7 @@ class LunSelection {
     const Polls& polls = phase.polls;
     for (std::uint64_t i = polls.count - std::min<std::uint64_t>(polls.count, polls.size); i < polls.count;
          ++i) {
-      const DieAddress die = i < polls.size ? polls.dies[i] : polls.at(i);
+      const DieAddress die = polls.at(i);
       targets_[die.way] = {die.die, true};
     }
   }

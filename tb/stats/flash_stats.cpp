@@ -35,8 +35,7 @@ void FlashStats::on_phase(const hw::Phase& phase) {
   BusTimes& bus = separate_command_bus_ && phase.burst == hw::Burst::none ? channel.command_bus : channel.dq;
   if (phase.is_status()) return add_polls(phase, bus);
 
-  const bool resumes = phase.opening == Opening::resume_out || phase.opening == Opening::resume_in;
-  bus[resumes ? resume : command] += counted(phase.begin, phase.data_begin);
+  bus[phase.is_resume() ? resume : command] += counted(phase.begin, phase.data_begin);
   bus[data] += counted(phase.data_begin, phase.data_end);
   bus[command] += counted(phase.data_end, phase.end);
   counts_.page_reads += phase.opening == Opening::read;

@@ -12,10 +12,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 
-class Cli : public ShellTest {
- protected:
-  int run(const std::string& options) { return shell("\"$N\" run --set workload.requests=500 " + options); }
-};
+class Cli : public ShellTest {};
 
 TEST_F(Cli, ARunPrintsItsSummaryAndNothingElse) {
   EXPECT_EQ(run(""), 0);

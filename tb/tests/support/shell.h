@@ -19,6 +19,8 @@ class ShellTest : public testing::Test {
     return WEXITSTATUS(status);
   }
 
+  int run(const std::string& options) { return shell("\"$N\" run --set workload.requests=500 " + options); }
+
   Scratch scratch;
   std::string out, err;
 };

@@ -51,7 +51,6 @@ struct Dump {
 
 class Wave : public ShellTest {
  protected:
-  int run(const std::string& options) { return shell("\"$N\" run --set workload.requests=500 " + options); }
   int directed(const std::string& script, const std::string& options = "") {
     Scratch::write("a.flash", script);
     return run("--set drive.channels=1 --trace a.flash --format flash --vcd a.vcd " + options);
