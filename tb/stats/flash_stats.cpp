@@ -84,7 +84,9 @@ void FlashStats::add_closing(const hw::Phase& phase) {
   die.busy[die.use] += phase.array_time;
   die.busy_until = std::max(die.busy_until, phase.end) + phase.array_time;
 
-  die.pages += phase.opening != Opening::none && phase.opening != Opening::erase;
+  // By the closing, because under SCA that of a program comes apart from its opening.
+  die.pages += die.use != erasing && closing != Closing::cache_read_end && closing != Closing::suspend &&
+               closing != Closing::resume;
   if (hw::more_follows(closing)) {
     die.more_planes |= closing != Closing::program_page;
     return;

@@ -63,6 +63,14 @@ TEST(Writes, ToFreeDiesWaitForTheBusAndNotInAQueue) {
   EXPECT_NEAR(parts["queue"], 0, 1e-6);
 }
 
+TEST(Writes, CountTowardsParallelismOnEitherBus) {
+  for (const std::string scheme : {"ics", "sca"}) {
+    const Settings sequential{"workload.reads=0", "workload.pattern=sequential",
+                              "controller.scheme=" + scheme};
+    EXPECT_EQ(run_with(pages_of_one_die + sequential)["parallelism"]["plane_sharing"], 1) << scheme;
+  }
+}
+
 TEST(Suspend, IsForHostReadsOnly) {
   const Settings partial_pages =
       pages_of_one_die +
