@@ -1,10 +1,14 @@
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
+#include <filesystem>
+#include <numeric>
+
 #include "hw/base/error.h"
 #include "tb/check/vcd/waveform_check.h"
 #include "tb/cli/commands.h"
 #include "tb/cli/inputs.h"
+#include "tb/io/interrupt.h"
 #include "tb/io/names.h"
 #include "tb/io/output_file.h"
 #include "tb/io/quantity.h"
@@ -15,6 +19,8 @@ namespace {
 
 /// Of each rule, unless --list asks for everything.
 constexpr std::uint64_t findings_shown = 20;
+
+using Counts = std::array<std::uint64_t, rule_count>;
 
 hw::Config config_for(const VcdReader& vcd, const Inputs& inputs, const ftl::Policies& policies) {
   Config config;
@@ -48,6 +54,16 @@ std::string summary(const WaveformCheck::Result& result, const hw::Config& confi
       "<", "");
 }
 
+std::string broken_rules(const Counts& counts, bool all_shown) {
+  TextRows rows;
+  for (std::size_t rule = 0; rule < rule_count; ++rule) {
+    if (counts[rule] == 0) continue;
+    const bool cut = counts[rule] > findings_shown && !all_shown;
+    rows.push_back({rule_table[rule].name, std::to_string(counts[rule]), cut ? "--list shows them all" : ""});
+  }
+  return text_table(rows, "<><");
+}
+
 }  // namespace
 
 int check_command(const Arguments& arguments, const ftl::Policies& policies) {
@@ -79,6 +95,7 @@ int check_command(const Arguments& arguments, const ftl::Policies& policies) {
   }
   if (path.empty()) throw InputError("check needs a file: nandscope check FILE.vcd");
 
+  InterruptGuard guard("interrupted before the end of the waveform");
   WaveformCheck check;
   if (!map_path.empty()) check.map.add_file(map_path);
   for (const std::string& signal : signals) check.map.add(signal);
@@ -93,7 +110,7 @@ int check_command(const Arguments& arguments, const ftl::Policies& policies) {
   const auto note = [&out](Time time, const std::string& where, std::string_view text) {
     out.write(fmt::format("{:>10}.{:03} ns  {:<14}  {}\n", time / ns, time % ns, where, text));
   };
-  std::array<std::uint64_t, rule_count> counts{};
+  Counts counts{};
   if (list) check.on_command = note;
   check.on_finding = [&](const Finding& finding, const std::string& where) {
     if (++counts[static_cast<std::size_t>(finding.rule)] > findings_shown && !list) return;
@@ -102,27 +119,20 @@ int check_command(const Arguments& arguments, const ftl::Policies& policies) {
 
   VcdReader vcd(path);
   const hw::Config config = config_for(vcd, inputs, policies);
+  if (std::filesystem::is_regular_file(path)) guard.defer();  // A pipe could keep us waiting for ever.
   const WaveformCheck::Result result = check.run(vcd, config);
-  if (result.traffic.commands == 0 && !vcd.settings() && counts == decltype(counts){}) {
-    throw InputError(
-        fmt::format("{}: no command was latched, so nothing was checked. Are the pins mapped rightly, and is "
-                    "CE# active low?",
-                    vcd.name()));
+  if (!result.partial && result.traffic.commands == 0 && !vcd.settings() && counts == Counts{}) {
+    throw InputError(vcd.name() +
+                     ": no command was latched, so nothing was checked. "
+                     "Are the pins mapped rightly, and is CE# active low?");
   }
 
-  std::uint64_t total = 0;
-  TextRows broken;
-  for (std::size_t rule = 0; rule < rule_count; ++rule) {
-    total += counts[rule];
-    if (counts[rule] == 0) continue;
-    const bool cut = counts[rule] > findings_shown && !list;
-    broken.push_back(
-        {rule_table[rule].name, std::to_string(counts[rule]), cut ? "--list shows them all" : ""});
-  }
+  const std::uint64_t total = std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
   out.write(fmt::format("{}{}{} violations\n{}", list || total > 0 ? "\n" : "", summary(result, config),
-                        total, text_table(broken, "<><")));
+                        total, broken_rules(counts, list)));
+  if (result.partial) out.write("PARTIAL: interrupted, so the rest of the waveform was not checked.\n");
   out.commit();
-  return total == 0 ? exit_done : exit_failed;
+  return total == 0 && !result.partial ? exit_done : exit_failed;
 }
 
 }  // namespace nandscope::tb

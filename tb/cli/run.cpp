@@ -55,6 +55,7 @@ int run_command(const Arguments& arguments, const ftl::Policies& policies) {
   line.flag("print-config", print_config, "Print the effective configuration as TOML, and do not run");
   if (!line.parse(arguments)) return exit_done;
 
+  InterruptGuard guard("interrupted before the first request; nothing was written");
   const Config config = inputs.load(policies);
   if (print_config) {
     print(to_toml(config));
@@ -70,7 +71,7 @@ int run_command(const Arguments& arguments, const ftl::Policies& policies) {
   const std::unique_ptr<Testbench> testbench = make_testbench(config);
   Testbench& simulation = *testbench;
   if (waveform) waveform->attach(simulation.probe());
-  const InterruptGuard guard;
+  guard.defer();
   std::optional<RequestLog> log;
   if (requests_file) {
     log.emplace(*requests_file, config);

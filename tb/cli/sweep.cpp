@@ -131,15 +131,16 @@ int sweep_command(const Arguments& arguments, const ftl::Policies& policies) {
   const Arguments sbatch_options(dashes == arguments.end() ? dashes : dashes + 1, arguments.end());
   if (!line.parse({arguments.begin(), dashes})) return exit_done;
 
+  InterruptGuard guard("interrupted before the first point; nothing was written");
   const Study study = question.study();
   if (out.empty()) throw InputError("--out DIR is missing: name a folder for the results");
   if (slurm && !jobs.empty()) throw InputError("--jobs is for this machine: leave it out with --slurm");
   if (!slurm && !sbatch_options.empty()) throw InputError("the options after -- are for sbatch: add --slurm");
   const std::size_t at_once = jobs.empty() ? available_cores() : positive("--jobs", jobs);
   const Plan plan(study, policies);
-  const Folder folder(out, plan);
 
-  const InterruptGuard guard;
+  guard.defer();
+  const Folder folder(out, plan);
   const std::size_t ran =
       slurm ? run_on_slurm(plan, folder, sbatch_options) : run_locally(plan, folder, at_once);
   if (InterruptGuard::raised())

@@ -3,6 +3,7 @@
 
 #include "tb/cli/commands.h"
 #include "tb/cli/inputs.h"
+#include "tb/io/interrupt.h"
 #include "tb/io/output_set.h"
 #include "tb/io/progress.h"
 #include "tb/io/quantity.h"
@@ -153,6 +154,7 @@ int trace_command(const Arguments& arguments, const ftl::Policies& policies) {
   inputs.add_config_options(line);
   if (!line.parse(arguments)) return exit_done;
 
+  InterruptGuard guard("interrupted before the end of the trace; nothing was written");
   const Config config = inputs.load(policies);
   OutputSet outputs(inputs.files(config));
   OutputFile* const json_file = outputs.open(json_path);
@@ -164,6 +166,7 @@ int trace_command(const Arguments& arguments, const ftl::Policies& policies) {
     if (bar.due()) bar.draw(reader.progress(), readable_count(reader.counts().requests) + " requests");
   });
   bar.wipe();
+  guard.defer();
 
   const std::vector<std::string> notes = trace.oddities(ftl::capacity(config.hardware, config.ftl));
   if (json_file) json_file->write(json_text(to_json(trace, page_size, notes)));

@@ -7,6 +7,7 @@
 
 #include "hw/wiring.h"
 #include "tb/check/pins/cycle_decoder.h"
+#include "tb/io/interrupt.h"
 
 namespace nandscope::tb {
 namespace {
@@ -148,7 +149,7 @@ WaveformCheck::Result WaveformCheck::run(VcdReader& vcd, const hw::Config& confi
     end_instant();
     for (Channel& channel : channels) channel.stop();
   };
-  for (VcdReader::Event event; vcd.next(event);) {
+  for (VcdReader::Event event; !result.partial && vcd.next(event);) {
     if (event.kind == VcdReader::Event::Kind::value) {
       for (const auto& [channel, tap] : taps[event.signal]) {
         if (channel->set(tap, level_of(event.bits, tap.from_right))) changed.push_back(channel);
@@ -158,6 +159,7 @@ WaveformCheck::Result WaveformCheck::run(VcdReader& vcd, const hw::Config& confi
     } else if (event.time > result.end) {
       end_instant();
       result.end = event.time;
+      result.partial = InterruptGuard::raised();
     }
   }
   stop();

@@ -22,6 +22,7 @@ struct WaveformCheck {
     std::size_t targets = 0;
     Time begin = 0;
     Time end = 0;
+    bool partial = false;  ///< It stopped at `end`, as InterruptGuard::raised().
   };
 
   /// Decodes the rest of the file. Under `paper` timing only the die's rules apply.

@@ -139,14 +139,42 @@ TEST_F(Cli, ASignalLeavesPartialResults) {
   EXPECT_TRUE(Json::parse(contents("result.json"))["partial"]);
 }
 
-TEST_F(Cli, ASignalDuringATraceScanLeavesTheEarlierOutput) {
+TEST_F(Cli, ASignalBeforeThereIsAnythingToReportSaysSoAndKeepsEarlierOutput) {
   Scratch::write("old", "old");
-  for (const std::string command : {"trace", "run --trace"}) {
-    // Opening the pipe waits for the scan to begin.
-    EXPECT_NE(shell("mkfifo t; \"$N\" " + command + " t --json old & exec 3>t; kill $!; rm t; wait $!"), 0);
-    EXPECT_EQ(contents("old"), "old");
-    EXPECT_EQ(scratch.files(), 3);
+  const std::pair<std::string, const char*> cases[] = {
+      {"run --trace t --json old --requests log --vcd a.vcd", "before the first request"},
+      {"trace t --json old", "before the end of the trace"},
+      {"check t", "before the end of the waveform"},
+      {"sweep --config t --seeds 2 --out o", "before the first point"},
+  };
+  for (const auto& [command, words] : cases) {
+    for (const char* signal : {"INT", "TERM"}) {
+      // Opening the pipe waits for its reader. A shell would have a job in the background ignore SIGINT.
+      EXPECT_EQ(shell("mkfifo t; env --default-signal=INT \"$N\" " + command + " & exec 3>t; kill -" +
+                      signal + " $!; rm t; wait $!"),
+                1);
+      EXPECT_THAT(err, AllOf(testing::StartsWith("nandscope: interrupted"), HasSubstr(words)));
+      EXPECT_EQ(contents("old"), "old");
+      EXPECT_EQ(scratch.files(), 3) << command;
+    }
   }
+}
+
+TEST_F(Cli, ASignalEndsPreconditioningAtOnce) {
+  // The run opens its outputs and then prepares the drive, which here takes many seconds.
+  EXPECT_EQ(
+      shell("mkfifo log; \"$N\" run --set ftl.precondition=true --set drive.channels=1 --set "
+            "drive.blocks=8192 --json result.json --requests log & exec 3<log; kill $!; rm log; wait $!"),
+      1);
+  EXPECT_THAT(err, HasSubstr("interrupted before the first request"));
+  EXPECT_EQ(scratch.files(), 2);
+}
+
+TEST_F(Cli, ASignalLeavesAPartialCheck) {
+  ASSERT_EQ(run("--set bus.timing=onfi --set workload.requests=2000 --vcd a.vcd"), 0);
+  // The listing is too long for the pipe, so the check cannot end before the signal.
+  EXPECT_EQ(shell("mkfifo p; \"$N\" check a.vcd --list >p & (head -c 1; kill $!; tail) <p; wait $!"), 1);
+  EXPECT_THAT(out, AllOf(HasSubstr("Decoded"), HasSubstr("\n0 violations\nPARTIAL")));
 }
 
 TEST_F(Cli, OneTraceInThreeUnitsGivesOneResult) {
