@@ -73,27 +73,36 @@ void check_spare(const Setup& setup) {
       setup.config.spare, std::ceil(least * 1e4) / 1e4, setup.geometry.blocks, setup.config.gc_free_blocks));
 }
 
-void check_memory(const Setup& setup) {
+}  // namespace
+
+void check_memory(const hw::Config& hardware, const Config& config, std::uint64_t limit, const char* holder) {
   constexpr std::uint64_t plane_bytes = 400;  // Its queues and open blocks, from the start.
+  const Setup setup(hardware, config);
   const std::uint64_t idle = setup.planes * plane_bytes, prefill = prefill_bytes(setup);
-  const double needed = static_cast<double>(idle + prefill) / GiB;
-  const double present = static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)) / GiB;
-  require(needed <= present || prefill > idle,
-          "{} planes need {:.1f} GiB of memory, and the machine has {:.1f} GiB; lower drive.planes",
-          setup.planes, needed, present);
-  require(needed <= present,
-          "{} needs {:.1f} GiB of memory for this drive, and the machine has {:.1f} GiB; lower drive.blocks "
-          "or ftl.prefill",
-          setup.config.precondition ? "ftl.precondition" : "ftl.prefill", needed, present);
+  if (idle + prefill <= limit) return;
+  const double needed = static_cast<double>(idle + prefill) / GiB, present = static_cast<double>(limit) / GiB;
+  require(prefill > idle, "{} planes need {:.2f} GiB of memory, and {} has {:.2f} GiB; lower drive.planes",
+          setup.planes, needed, holder, present);
+  throw InputError(
+      fmt::format("{} needs {:.2f} GiB of memory for this drive, and {} has {:.2f} GiB; lower drive.blocks "
+                  "or ftl.prefill",
+                  config.precondition ? "ftl.precondition" : "ftl.prefill", needed, holder, present));
 }
 
-}  // namespace
+std::uint64_t address_space(const hw::Config& hardware, const Config& config) {
+  // A page is in the map three times at most, and has a tag in its die and one with whoever checks the data.
+  const Setup setup(hardware, config);
+  const std::uint64_t page_bytes = 3 * PageMap::entry_bytes(setup) + 2 * sizeof(hw::Tag);
+  constexpr std::uint64_t all_else = 256 * MiB;
+  return setup.geometry.total_pages() * (page_bytes + page_bytes / 8) + all_else;
+}
 
 void validate(const hw::Config& hardware, const Config& config, const Policies& policies) {
   hw::validate(hardware);
   check_ranges(hardware, config);
+  // First, as policies have tables too.
+  check_memory(hardware, config, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), "the machine");
   const Setup setup(hardware, config);
-  check_memory(setup);  // First, as policies have tables too.
   check_policy("ftl.allocation", config.allocation, policies.allocation, setup);
   check_policy("ftl.scheduler", config.scheduler, policies.scheduler, setup);
   check_policy("ftl.gc", config.gc, policies.gc, setup);

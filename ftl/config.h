@@ -29,8 +29,8 @@ struct Config {
 
   double spare = 0.07;  ///< The share of raw capacity hidden from the host.
   double prefill = 0;   ///< The share of the host's capacity written beforehand, from address 0.
-  bool precondition =
-      false;               ///< Start in the steady state of random writes over the prefill, or over all if 0.
+  /// Start in the steady state of random writes over the prefill, or over all if that is 0.
+  bool precondition = false;
   std::uint64_t seed = 1;  ///< For preconditioning and `d-choices`.
 
   std::string gc = "greedy";         ///< A name from Policies::gc.
@@ -43,8 +43,8 @@ struct Config {
   bool copyback = false;                  ///< Collection moves pages inside the die, without the bus.
 
   bool dynamic_wear_levelling = false;  ///< Open the least worn free block, not the one freed first.
-  std::uint32_t static_wear_gap =
-      0;  ///< Move a block that is this many erases behind its plane; 0 for never.
+  /// Move a block that is this many erases behind its plane; 0 for never.
+  std::uint32_t static_wear_gap = 0;
 
   std::uint64_t write_buffer = 0;                   ///< In bytes; 0 for none.
   std::uint64_t buffer_bandwidth = 12'800'000'000;  ///< Bytes a second into the buffer; 0 for no limit.
@@ -64,6 +64,13 @@ struct Config {
 
 /// Throws an InputError that names the keys and the mend if the FTL cannot run on this hardware.
 void validate(const hw::Config& hardware, const Config& config, const Policies& policies = {});
+
+/// Throws an InputError with the figures if the drive would start with over `limit` bytes, which is what
+/// `holder` has. validate() does this for the machine.
+void check_memory(const hw::Config& hardware, const Config& config, std::uint64_t limit, const char* holder);
+
+/// About the most bytes that a simulation of the drive maps. Its tables are reserved whole, touched or not.
+std::uint64_t address_space(const hw::Config& hardware, const Config& config);
 
 /// The bytes that the host may address: a whole number of pages.
 std::uint64_t capacity(const hw::Config& hardware, const Config& config);

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tb/directed/directed_test.h"
+#include "tb/run/memory.h"
 #include "tb/run/results.h"
 #include "tb/run/workloads.h"
 
@@ -27,8 +28,8 @@ std::unique_ptr<Scoreboard> scoreboard_for(const Config& config) {
 Simulation::Simulation(const Config& config, hw::Splice* splice)
     : Simulation(config, open_streams(config), splice) {}
 
-Simulation::Simulation(const Config& config, std::vector<Stream> streams, hw::Splice* splice)
-    : Testbench(config),
+Simulation::Simulation(const Config& config, std::vector<Stream> streams, hw::Splice* splice) try
+    : Testbench(within_cgroup(config)),
       sources_(sources_of(streams)),
       scoreboard_(scoreboard_for(config)),
       drive_("drive", timeline(), this->config().hardware, this->config().ftl, probe(), splice,
@@ -40,6 +41,8 @@ Simulation::Simulation(const Config& config, std::vector<Stream> streams, hw::Sp
     drive_.prefetch(offset);
     if (scoreboard_) scoreboard_->prefetch(offset);
   });
+} catch (const std::bad_alloc&) {
+  blame_address_limit(config);
 }
 
 Testbench::Outcome Simulation::outcome() const {

@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "hw/base/error.h"
 #include "tb/tests/ftl/rig.h"
+#include "tb/tests/support/scratch.h"
 
 namespace nandscope::ftl {
 namespace {
@@ -190,13 +190,8 @@ TEST(FirstTouch, WorksInAPlaneThatIsCollecting) {
   EXPECT_EQ(rig.stats().prefilled_pages, rig.host_pages() - 20);
 }
 
-std::string refusal(const hw::Config& hardware, const Config& config) {
-  try {
-    validate(hardware, config);
-  } catch (const InputError& error) {
-    return error.what();
-  }
-  return "accepted";
+std::string verdict(const hw::Config& hardware, const Config& config) {
+  return tb::refusal([&] { validate(hardware, config); });
 }
 
 TEST(Validation, NamesTheLeastSpare) {
@@ -206,10 +201,10 @@ TEST(Validation, NamesTheLeastSpare) {
   config.spare = 0.1329;
   EXPECT_EQ(capacity(tiny(), config), 110 * page);
   config.spare = 17.0 / 128;
-  EXPECT_EQ(refusal(tiny(), config), "accepted");
+  EXPECT_EQ(verdict(tiny(), config), "(accepted)");
   config.spare = 16.0 / 128;
-  EXPECT_THAT(refusal(tiny(), config), HasSubstr("the minimum is 0.1329"));
-  EXPECT_EQ(refusal({}, {}), "accepted");
+  EXPECT_THAT(verdict(tiny(), config), HasSubstr("the minimum is 0.1329"));
+  EXPECT_EQ(verdict({}, {}), "(accepted)");
 }
 
 TEST(Validation, NamesTheKey) {
@@ -238,7 +233,7 @@ TEST(Validation, NamesTheKey) {
     hw::Config hardware;
     Config config;
     spoil(hardware, config);
-    EXPECT_THAT(refusal(hardware, config), HasSubstr(words));
+    EXPECT_THAT(verdict(hardware, config), HasSubstr(words));
   }
 }
 

@@ -122,6 +122,20 @@ TEST_F(Cli, AFileThatCannotGrowLeavesTheEarlierOne) {
   }
 }
 
+#ifndef __SANITIZE_ADDRESS__  // It needs terabytes of address space.
+TEST_F(Cli, ADriveOverTheAddressLimitIsRefusedWithAFigureThatSuffices) {
+  const auto under = [&](const std::string& limit) {
+    return shell("ulimit " + limit + "; \"$N\" run --set drive.pages=504 --set workload.requests=500");
+  };
+  for (const std::string option : {"-v ", "-d "}) {
+    ASSERT_EQ(under(option + "1048576"), 2) << err;
+    EXPECT_THAT(err, HasSubstr("`ulimit " + option.substr(0, 2) + "` allows 1.00 GiB"));
+    const double gib = std::stod(err.substr(err.find("up to ") + 6));
+    EXPECT_EQ(under(option + std::to_string(std::llround(gib * MiB))), 0) << err;
+  }
+}
+#endif
+
 TEST_F(Cli, ARunThatEndsInTheWriteBufferSaysSo) {
   EXPECT_EQ(run("--config tlc --set workload.reads=0"), 0);
   EXPECT_THAT(out,

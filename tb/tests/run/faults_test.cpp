@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 
+#include "tb/run/memory.h"
 #include "tb/run/simulation.h"
 #include "tb/tests/run/apart.h"
 #include "tb/tests/support/scratch.h"
@@ -130,6 +131,44 @@ TEST(Geometry, OddCountsAndEveryPageSizeWorkAtTheTopRate) {
     EXPECT_EQ(result["host"]["requests"], 2000);
     EXPECT_NEAR(result["host"]["breakdown_us"]["read"]["transfer"], 512 / 4800.0, 0.02) << page;
   }
+}
+
+/// The limit for a process in these groups, where the files under /sys/fs/cgroup hold this text.
+std::uint64_t cgroup_limit(const std::string& groups, const std::map<std::string, std::string>& files) {
+  const Scratch scratch;
+  const auto write = [](const std::filesystem::path& path, const std::string& text) {
+    std::filesystem::create_directories(path.parent_path());
+    Scratch::write(path, text + '\n');
+  };
+  write("proc/self/cgroup", groups);
+  for (const auto& [path, text] : files) write("sys/fs/cgroup/" + path, text);
+  return cgroup_memory_limit(".");
+}
+
+TEST(Memory, TheLeastLimitOfAGroupAndThoseAboveItCounts) {
+  EXPECT_EQ(cgroup_limit("0::/", {}), UINT64_MAX);
+  EXPECT_EQ(cgroup_limit("0::/", {{"memory.max", "500"}}), 500);
+  EXPECT_EQ(cgroup_limit("0::/slurm/job:1/step", {{"slurm/memory.max", "900"},
+                                                  {"slurm/job:1/memory.max", "700"},
+                                                  {"slurm/job:1/step/memory.max", "max"},
+                                                  {"slurm/job:2/memory.max", "100"}}),
+            700);
+  // In version 1 a container sees its own group as the top, whatever its path.
+  EXPECT_EQ(
+      cgroup_limit("5:cpu:/other\n4:memory:/docker/a\n0::/",
+                   {{"memory/memory.limit_in_bytes", "600"}, {"memory/other/memory.limit_in_bytes", "1"}}),
+      600);
+}
+
+TEST(Memory, APrefillOverTheLimitIsRefusedWithBothFigures) {
+  // 93% of 2^26 pages, at 12 bytes each and a little for their blocks.
+  const Config config = load_config({}, {"drive.blocks=256", "drive.pages=512", "ftl.prefill=1"});
+  const auto under = [&](std::uint64_t limit) {
+    return refusal([&] { ftl::check_memory(config.hardware, config.ftl, limit, "the job"); });
+  };
+  EXPECT_THAT(under(512 * MiB),
+              HasSubstr("needs 0.70 GiB of memory for this drive, and the job has 0.50 GiB"));
+  EXPECT_EQ(under(GiB), "(accepted)");
 }
 
 double peak_kib(const Settings& settings) {

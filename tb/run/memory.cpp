@@ -1,0 +1,53 @@
+#include "tb/run/memory.h"
+
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_split.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+
+#include "hw/base/require.h"
+#include "tb/io/quantity.h"
+#include "tb/io/whole_file.h"
+
+namespace nandscope::tb {
+
+std::uint64_t cgroup_memory_limit(const std::string& root) {
+  std::uint64_t least = UINT64_MAX;
+  std::ifstream groups(root + "/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    // ID:CONTROLLER:PATH, with no controller in version 2.
+    const std::vector<std::string> fields = absl::StrSplit(line, absl::MaxSplits(':', 2));
+    if (fields.size() < 3 || !(fields[1].empty() || fields[1] == "memory")) continue;
+    const char* const file = fields[1].empty() ? "memory.max" : "memory.limit_in_bytes";
+    std::filesystem::path folder = root + "/sys/fs/cgroup/" + fields[1];
+    for (const std::filesystem::path& level : std::filesystem::path("./" + fields[2])) {
+      folder /= level;
+      if (std::uint64_t limit = 0; absl::SimpleAtoi(read_file(folder / file), &limit))
+        least = std::min(least, limit);
+    }
+  }
+  return least;
+}
+
+const Config& within_cgroup(const Config& config) {
+  ftl::check_memory(config.hardware, config.ftl, cgroup_memory_limit(), "this container or job");
+  return config;
+}
+
+void blame_address_limit(const Config& config) {
+  const std::uint64_t needed = ftl::address_space(config.hardware, config.ftl);
+  for (const auto& [resource, option] : {std::pair(RLIMIT_AS, "-v"), {RLIMIT_DATA, "-d"}}) {
+    rlimit limit{};
+    getrlimit(resource, &limit);
+    require(
+        limit.rlim_cur >= needed,
+        "this drive reserves up to {} of address space, most of it never used, and `ulimit {}` allows {}; "
+        "raise that or lower drive.blocks",
+        readable_size(needed), option, readable_size(limit.rlim_cur));
+  }
+}
+
+}  // namespace nandscope::tb
