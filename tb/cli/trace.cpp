@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "hw/base/error.h"
 #include "tb/cli/commands.h"
 #include "tb/cli/inputs.h"
 #include "tb/io/interrupt.h"
@@ -8,6 +9,7 @@
 #include "tb/io/progress.h"
 #include "tb/io/quantity.h"
 #include "tb/io/text_table.h"
+#include "tb/io/words.h"
 #include "tb/run/results.h"
 #include "tb/stats/json.h"
 #include "tb/trace/profile.h"
@@ -156,6 +158,10 @@ int trace_command(const Arguments& arguments, const ftl::Policies& policies) {
 
   InterruptGuard guard("interrupted before the end of the trace; nothing was written");
   const Config config = inputs.load(policies);
+  if (is_directed(config)) {
+    throw InputError("the format `flash` holds flash commands, not a block trace. To run them: " +
+                     shell_line({"nandscope", "run", "--trace", inputs.trace, "--format", "flash"}));
+  }
   OutputSet outputs(inputs.files(config));
   OutputFile* const json_file = outputs.open(json_path);
 

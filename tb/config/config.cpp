@@ -52,6 +52,10 @@ void validate_stream(const StreamOptions& stream, std::uint64_t capacity) {
                     format_size(workload.start), format_size(workload.span), format_size(capacity),
                     readable_size(static_cast<double>(capacity))));
   }
+  if (!stream.name.empty() && same_name(workload.format, directed_format)) {
+    throw InputError(fmt::format(
+        "{}.format: `flash` has no host, so it cannot be a stream; give the file with --trace", section));
+  }
   if (!workload.trace.empty()) return;
   if (!workload.format.empty()) {
     throw InputError(

@@ -8,6 +8,7 @@
 #include "hw/base/error.h"
 #include "tb/io/names.h"
 #include "tb/io/quantity.h"
+#include "tb/io/words.h"
 #include "tb/trace/text/fields.h"
 #include "tb/trace/text/line_reader.h"
 
@@ -39,8 +40,7 @@ Time time_of(const Field& field, Time unit) {
   return static_cast<Time>(time);
 }
 
-/// A title, or a row of column names. The columns are read by position, so names in another order are
-/// refused.
+/// A title, or a row of column names. Columns are read by position, so names in another order are refused.
 bool is_heading(const Fields& fields) {
   const auto is_plain = [](const Field& field) { return field.plain; };
   if (std::count_if(fields.begin(), fields.end(), is_plain) >= 3) return false;
@@ -101,6 +101,7 @@ std::vector<ScriptLine> read_script(const std::string& path, const hw::Geometry&
   std::vector<ScriptLine> script;
   for (std::string_view text; lines.next(text);) {
     try {
+      refuse_lone_cr(text);
       Fields fields(separator_of(text.substr(0, text.find('#'))));
       fields.split(text);
       if (fields.empty() || (script.empty() && is_heading(fields))) continue;

@@ -26,6 +26,10 @@ std::string stripped(std::string_view text) {
   return std::string(absl::StripAsciiWhitespace(std::string(text)));
 }
 
+void refuse_lone_cr(std::string_view line) {
+  if (line.find('\r') != line.npos) throw InputError("lines end in CR alone; save the file with LF or CRLF");
+}
+
 std::pair<std::string, std::string> split_at_equals(std::string_view text, std::string_view expected) {
   const std::size_t equals = text.find('=');
   if (equals == std::string_view::npos)

@@ -1,4 +1,4 @@
-// The words of a command line: taking them apart, and writing them for a shell.
+// The words of a line: taking them apart, and writing them for a shell.
 #pragma once
 
 #include <string>
@@ -10,6 +10,9 @@ namespace nandscope::tb {
 
 /// Without the blanks around it.
 std::string stripped(std::string_view text);
+
+/// Throws an InputError if `line` is really several, which end in CR alone.
+void refuse_lone_cr(std::string_view line);
 
 /// Both sides of the first `=`, stripped. With none, throws an InputError that says what was `expected`.
 std::pair<std::string, std::string> split_at_equals(std::string_view text, std::string_view expected);

@@ -11,6 +11,7 @@
 #include "hw/base/error.h"
 #include "hw/wiring.h"
 #include "tb/io/names.h"
+#include "tb/io/words.h"
 #include "tb/trace/text/fields.h"
 
 namespace nandscope::tb {
@@ -236,10 +237,10 @@ void PinMap::add(std::string_view line) {
 void PinMap::add_file(const std::string& path) {
   LineReader lines(path);
   for (std::string_view line; lines.next(line);) {
-    line = line.substr(0, line.find('#'));
-    if (line.find_first_not_of(" \t,;") == std::string_view::npos) continue;
     try {
-      add(line);
+      refuse_lone_cr(line);
+      line = line.substr(0, line.find('#'));
+      if (line.find_first_not_of(" \t,;") != std::string_view::npos) add(line);
     } catch (const InputError& error) {
       lines.fail(error.what());
     }

@@ -90,6 +90,23 @@ TEST_F(Cli, BadInputExitsWith2AndKeepsEarlierOutput) {
   EXPECT_EQ(scratch.files(), 4);
 }
 
+TEST_F(Cli, FilesOfTheWrongKindAreRefusedWithTheCause) {
+  // A comment would hide all the lines after it.
+  Scratch::write("cr.flash", "0 read 0 0 0 0 0 0 # first\r1us read 0 1 0 0 0 0\r");
+  Scratch::write("cr.map", "# pins\rwe_n=wen\r");
+  Scratch::write("a.flash", "0 read 0 0 0 0 0 0\n");
+  const std::pair<std::string, const char*> cases[] = {
+      {"run --trace cr.flash --format flash", "cr.flash:1: lines end in CR alone; save the file with LF"},
+      {"check a.vcd --map cr.map", "cr.map:1: lines end in CR alone"},
+      {"trace a.flash --format FLASH", "To run them: nandscope run --trace a.flash --format flash"},
+      {"run --set stream.a.trace=a.flash --set stream.a.format=flash", "cannot be a stream"},
+  };
+  for (const auto& [command, message] : cases) {
+    EXPECT_EQ(shell("\"$N\" " + command), 2) << command;
+    EXPECT_THAT(err, HasSubstr(message));
+  }
+}
+
 TEST_F(Cli, AFullDiskOrAClosedPipeExitsWith1AndLeavesNothing) {
   EXPECT_EQ(run("--json result.json --requests /dev/full"), 1);
   EXPECT_THAT(err, HasSubstr("cannot write /dev/full: No space"));
