@@ -3,6 +3,9 @@
 #include <gmock/gmock.h>
 #include <sys/resource.h>
 
+#include "hw/base/random.h"
+#include "hw/wiring.h"
+#include "tb/io/names.h"
 #include "tb/run/memory.h"
 #include "tb/run/simulation.h"
 #include "tb/tests/run/apart.h"
@@ -54,6 +57,38 @@ TEST(BrokenDrive, WearingOutEndsTheRunWithWhatWasDone) {
   EXPECT_TRUE(result["partial"]);
   EXPECT_THAT(errors_of(result), HasSubstr("the run stopped"));
   EXPECT_GT(result["host"]["requests"], 0);
+}
+
+/// Small, full and in the steady state, so that collection runs from the start.
+const Settings aged{"drive.channels=2", "drive.ways=1",  "drive.dies=2",       "drive.blocks=16",
+                    "drive.pages=12",   "ftl.spare=0.4", "ftl.precondition=on"};
+
+TEST(FullDrive, EveryListedPolicyRunsThroughCollection) {
+  const auto try_each = [](const std::string& key, const auto& table, const Settings& needs = {}) {
+    for (const std::string& name : names_of(table)) {
+      Json result =
+          run_with(aged + needs + Settings{"workload.reads=0.3", "workload.requests=600", key + '=' + name});
+      EXPECT_EQ(result["host"]["requests"], 600) << name;
+      EXPECT_GT(result["ftl"]["gc_page_moves"], 0) << name;
+    }
+  };
+  const ftl::Policies policies;
+  try_each("controller.scheme", hw::schemes());
+  try_each("ftl.allocation", policies.allocation);
+  try_each("ftl.scheduler", policies.scheduler);
+  try_each("ftl.gc", policies.gc);
+  try_each("ftl.cost", policies.cost, {"nand.ispp.enabled=on"});
+}
+
+TEST(FullDrive, TheRunOutlastsAHundredThousandArrivalsAtTimeZero) {
+  const Scratch scratch;
+  std::string lines;
+  Random random(1);
+  for (int i = 0; i < 100'000; ++i) lines += fmt::format("0 0 {} 32 0\n", 32 * random.below(900));
+  Json result =
+      run_with(aged + Settings{"workload.trace=" + Scratch::write("t", lines), "workload.format=mqsim"});
+  EXPECT_EQ(result["host"]["writes"], 100'000);
+  EXPECT_GT(result["ftl"]["gc_page_moves"], 0);
 }
 
 TEST(Scale, ARunStopsBeforeItsClockOverflows) {
