@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace nandscope::tb {
 namespace {
@@ -23,11 +24,14 @@ std::vector<Cells> split(const Plan& plan, const Cells& cells, std::size_t axis)
 /// The cells at the figure's fixed values. A value that the command line took off its axis fixes nothing.
 Cells cells_of(const Figure& figure, const Plan& plan) {
   Cells cells(plan.cells());
-  for (std::size_t cell = 0; cell < cells.size(); ++cell) cells[cell] = cell;
+  std::iota(cells.begin(), cells.end(), 0);
   for (const auto& [name, value] : figure.at) {
     const std::size_t axis = plan.study().axis(name);
-    if (const auto position = plan.study().axes[axis].find(value))
-      cells = split(plan, cells, axis)[*position];
+    const std::optional<std::size_t> position = plan.study().axes[axis].find(value);
+    const auto elsewhere = [&](std::size_t cell) {
+      return position && plan.position(cell, axis) != *position;
+    };
+    cells.erase(std::remove_if(cells.begin(), cells.end(), elsewhere), cells.end());
   }
   return cells;
 }

@@ -36,8 +36,7 @@ class Inspector {
   }
 
  private:
-  /// Enough to find a wrong format, unit or drive size. Reading all could take as long as the sweep on a
-  /// cluster.
+  /// Enough to find a wrong format, unit or drive size. All could take as long as the sweep on a cluster.
   static constexpr std::size_t requests_tried = 100'000;
 
   void try_traces(const Config& config, const std::string& traces) {
@@ -72,8 +71,9 @@ class Inspector {
 
 void advance_seeds(Config& config, std::uint64_t step) {
   for (const StreamOptions& stream : streams_of(config)) {
-    if (stream.workload.seed != config.workload.seed)
-      set_key(config, "stream." + stream.name + ".seed", std::to_string(stream.workload.seed + step));
+    const std::string own = "stream." + stream.name + ".seed";
+    if (!stream.name.empty() && config.streams.at(stream.name).count(own) > 0)
+      set_key(config, own, std::to_string(stream.workload.seed + step));
   }
   config.workload.seed += step;
   config.hardware.nand.seed += step;

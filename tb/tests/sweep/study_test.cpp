@@ -93,6 +93,16 @@ TEST(Plans, ApplyKeysFromTheGeneralToTheParticular) {
   EXPECT_EQ(streams_of(config)[0].workload.seed, 51);
 }
 
+TEST(Plans, AdvanceEveryStreamsSeedOnce) {
+  Study study;
+  study.seeds = 2;
+  for (const char* setting : {"workload.seed=1", "stream.a.seed=1", "stream.b.seed=5", "stream.c.reads=0"})
+    study.set(setting);
+  std::vector<std::uint64_t> seeds;
+  for (const StreamOptions& stream : streams_of(Plan(study).config(1))) seeds.push_back(stream.workload.seed);
+  EXPECT_THAT(seeds, ElementsAre(2, 6, 2));
+}
+
 TEST(Studies, TheBundledOnesAreValidFromAnyFolder) {
   const Scratch scratch;
   ASSERT_FALSE(studies().empty());
@@ -196,6 +206,9 @@ TEST(Panels, AverageRatiosWithinEachGroupAndNeverOverAGap) {
   EXPECT_EQ(by_dies[0].scope, "mean over workload");
   EXPECT_THAT(ics(by_dies[0]), ElementsAre(80, 60));
   EXPECT_THAT(ics(by_dies[1]), ElementsAre(50, testing::IsNan()));
+
+  const Figure nowhere{"", "workload", "scheme", "", true, {{"dies", "1"}, {"drive.dies", "2"}}};
+  EXPECT_THAT(panels_of(nowhere, outcome), testing::IsEmpty());
 }
 
 TEST(TraceFolders, GiveEachFileItsFormatAndKeys) {
