@@ -154,8 +154,8 @@ void SaveFile::write(const std::vector<Variable>& variables, const hw::Config& c
   // At zoom 0 GTKWave draws a time unit 200 pixels wide, and each step down halves that.
   const auto length = static_cast<double>(std::max(ns, view.shown.end - view.shown.begin));
   const double zoom = -std::log2(length * 200 / waves_width);
-  std::vector<Time> named(26, -1);
-  std::copy(markers.begin(), markers.end(), named.begin());
+  std::vector<Time> named = markers;
+  named.resize(26, -1);  // GTKWave has the markers A to Z.
   file_.write(
       fmt::format("[dumpfile] \"/{}\"\n[savefile] \"/{}\"\n[timestart] {}\n[size] {} {}\n*{:.6f} -1 {}\n"
                   "[sst_expanded] 0\n[signals_width] {}\n{}",

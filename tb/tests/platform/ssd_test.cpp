@@ -264,6 +264,7 @@ TEST(Ssd, WaveformAppearsWhenItIsFinished) {
   const Scratch scratch;
   SsdOptions options;
   options.wave.path = "ssd.vcd";
+  options.wave.markers.assign(100, 5);
   Rig rig(small_drive(), options);
   sc_core::sc_set_time_resolution(1, sc_core::SC_NS);
   rig.run([&] { rig.blocking(rig.read(0, page)); });
@@ -271,6 +272,8 @@ TEST(Ssd, WaveformAppearsWhenItIsFinished) {
   EXPECT_EQ(rig.ssd.finish_waveform(), "");
   const std::string die_ready = "\n#" + std::to_string((150 + 80'000) * ns) + '\n';
   EXPECT_NE(contents("ssd.vcd").find(die_ready), std::string::npos);
+  const std::string markers = " -1 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5 5\n";  // A to Z.
+  EXPECT_NE(contents("ssd.gtkw").find(markers), std::string::npos);
 }
 
 TEST(Ssd, GivesTheResultsOfRunForTheSameRequests) {
