@@ -1,5 +1,4 @@
-// Processors write random bytes to a small drive until it has been filled many times over, and read them
-// back.
+// Processors write random bytes to a small drive, filling it many times over, and read them back.
 #define SC_INCLUDE_DYNAMIC_PROCESSES
 #include <nlohmann/json.hpp>
 #include <tlm_utils/simple_initiator_socket.h>

@@ -1,6 +1,6 @@
 #include "ftl/config.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cmath>
@@ -16,10 +16,10 @@ namespace {
 template <class Policy>
 void check_policy(const char* key, const std::string& name, const PolicyTable<Policy>& table,
                   const Setup& setup) {
-  std::string names;
-  for (const PolicyRow<Policy>& row : table) names += (names.empty() ? "" : ", ") + row.name;
+  std::vector<std::string_view> names;
+  for (const PolicyRow<Policy>& row : table) names.push_back(row.name);
   const PolicyRow<Policy>* row = find_policy(table, name);
-  require(row != nullptr, "{} = \"{}\" is not a policy; choose one of {}", key, name, names);
+  require(row != nullptr, "{} = \"{}\" is not a policy; choose one of {}", key, name, fmt::join(names, ", "));
   row->make(setup);
 }
 
@@ -40,8 +40,8 @@ void check_ranges(const hw::Config& hardware, const Config& config) {
       "ftl.initial_cost has no effect on this NAND; set nand.ispp.enabled = true, or use the preset agcr");
   require(config.max_overtakes > 0, "ftl.max_overtakes must be at least 1");
   require(!config.gc_idle_after || config.gc_idle_free_blocks > config.gc_free_blocks,
-          "ftl.gc_idle_free_blocks = {} leaves nothing to do in idle time; raise it above ftl.gc_free_blocks "
-          "= {}",
+          "ftl.gc_idle_free_blocks = {} leaves nothing to do in idle time; "
+          "raise it above ftl.gc_free_blocks = {}",
           config.gc_idle_free_blocks, config.gc_free_blocks);
   require(
       !config.copyback || !hardware.nand.one_pass,
@@ -62,14 +62,14 @@ void check_spare(const Setup& setup) {
   const std::uint64_t map_pages =
       setup.config.map_cache ? divide_up<std::uint64_t>(room, setup.entries_per_map_page + 1) : 0;
   require(room > map_pages,
-          "drive.blocks = {} leaves no room for data with ftl.gc_free_blocks = {}; raise the first or lower "
-          "the second",
+          "drive.blocks = {} leaves no room for data with ftl.gc_free_blocks = {}; "
+          "raise the first or lower the second",
           setup.geometry.blocks, setup.config.gc_free_blocks);
   const double least =
       1 - static_cast<double>(room - map_pages) / static_cast<double>(setup.geometry.total_pages());
   throw InputError(fmt::format(
-      "ftl.spare = {} is too little for garbage collection: the minimum is {} with drive.blocks = {} and "
-      "ftl.gc_free_blocks = {}",
+      "ftl.spare = {} is too little for garbage collection: "
+      "the minimum is {} with drive.blocks = {} and ftl.gc_free_blocks = {}",
       setup.config.spare, std::ceil(least * 1e4) / 1e4, setup.geometry.blocks, setup.config.gc_free_blocks));
 }
 
@@ -84,8 +84,8 @@ void check_memory(const hw::Config& hardware, const Config& config, std::uint64_
   require(prefill > idle, "{} planes need {:.2f} GiB of memory, and {} has {:.2f} GiB; lower drive.planes",
           setup.planes, needed, holder, present);
   throw InputError(
-      fmt::format("{} needs {:.2f} GiB of memory for this drive, and {} has {:.2f} GiB; lower drive.blocks "
-                  "or ftl.prefill",
+      fmt::format("{} needs {:.2f} GiB of memory for this drive, and {} has {:.2f} GiB; "
+                  "lower drive.blocks or ftl.prefill",
                   config.precondition ? "ftl.precondition" : "ftl.prefill", needed, holder, present));
 }
 

@@ -112,12 +112,12 @@ std::string listed(const char* prefix, const std::vector<std::string>& lines) {
 int sweep_command(const Arguments& arguments, const ftl::Policies& policies) {
   CommandLine line(
       "sweep [STUDY] [OPTION]... --out DIR [-- SBATCH_OPTION...]",
-      "Simulates every combination of the varied keys and workloads, and writes results.csv, results.json "
-      "and\n"
-      "report.html. STUDY is a file, or one of `nandscope list studies`. The same command resumes a sweep.",
+      "Simulates every combination of the varied keys and workloads, and writes results.csv,\n"
+      "results.json and report.html. STUDY is a file, or one of `nandscope list studies`.\n"
+      "The same command resumes a sweep.",
       {"nandscope sweep ics --out out/ics",
-       "nandscope sweep --config busy --vary drive.dies=2,4,8 --vary controller.scheme=ics,wocs --out "
-       "out/dies",
+       "nandscope sweep --config busy --vary drive.dies=2,4,8 --vary controller.scheme=ics,wocs "
+       "--out out/dies",
        "nandscope sweep ics --traces my-traces --out out/mine --slurm -- --partition=short --time=30"});
   Question question;
   std::string out, jobs;

@@ -1,4 +1,5 @@
 // The effective configuration, as TOML and as JSON.
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
@@ -38,10 +39,7 @@ nlohmann::ordered_json to_json(const Config& config) {
   nlohmann::ordered_json json;
   for_each_key(config, [&](const Key& key) {
     nlohmann::ordered_json* node = &json;
-    for (std::size_t begin = 0, dot = 0; dot != std::string::npos; begin = dot + 1) {
-      dot = key.name.find('.', begin);
-      node = &(*node)[key.name.substr(begin, dot - begin)];
-    }
+    for (const absl::string_view level : absl::StrSplit(key.name, '.')) node = &(*node)[std::string(level)];
     *node = nlohmann::ordered_json::parse(key.literal(), nullptr, false);
     if (node->is_discarded()) throw InputError(fmt::format("{}: the text is not in UTF-8", key.name));
   });

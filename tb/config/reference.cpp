@@ -39,8 +39,8 @@ std::string keys_as_markdown() {
   const KeyTable table(defaults);
   std::string page =
       "# Keys\n\n"
-      "The defaults are the preset `ics`. [Configuration](configuration.md) explains files, units and "
-      "streams.\n"
+      "The defaults are the preset `ics`. "
+      "[Configuration](configuration.md) explains files, units and streams.\n"
       "This page is generated: `build/nandscope list keys --markdown > docs/keys.md`.\n";
   std::string section;
   for (const Key& key : table.keys()) {

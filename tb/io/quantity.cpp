@@ -33,8 +33,8 @@ constexpr Unit time_units[] = {
     {"d", "day days", day},
 };
 constexpr Unit size_units[] = {
-    {"B", "byte bytes", 1},  {"KiB", "k ki kb", KiB},      {"MiB", "m mi mb", MiB},
-    {"GiB", "g gi gb", GiB}, {"TiB", "t ti tb", KiB* GiB}, {"PiB", "p pi pb", MiB* GiB},
+    {"B", "byte bytes", 1},  {"KiB", "k ki kb", KiB},       {"MiB", "m mi mb", MiB},
+    {"GiB", "g gi gb", GiB}, {"TiB", "t ti tb", GiB << 10}, {"PiB", "p pi pb", GiB << 20},
 };
 constexpr Unit bandwidth_units[] = {
     {"B/s", "", 1},     {"kB/s", "", 1e3L}, {"KiB/s", "", KiB}, {"MB/s", "", 1e6L},

@@ -37,10 +37,9 @@ void PageImages::write(ByteRange range, const unsigned char* data) {
 }
 
 void PageImages::trim(ByteRange range) {
-  for_each_page(range,
-                [&](std::uint64_t page, std::size_t /*column*/, std::size_t bytes, std::size_t /*done*/) {
-                  if (bytes == page_size_) newest_.erase(page);
-                });
+  for_each_page(range, [&](std::uint64_t page, auto /*column*/, std::size_t bytes, auto /*done*/) {
+    if (bytes == page_size_) newest_.erase(page);
+  });
 }
 
 void PageImages::hold(ByteRange range, Held& held) const {

@@ -127,8 +127,8 @@ std::string Waveform::finish(Time run_end) {
 
   if (vcd_.reached_limit()) {
     return fmt::format(
-        "{} stops at {}, where it reached {}. Choose --vcd-from, --vcd-to or --vcd-channels, or raise "
-        "--vcd-limit.",
+        "{} stops at {}, where it reached {}. "
+        "Choose --vcd-from, --vcd-to or --vcd-channels, or raise --vcd-limit.",
         options_.path, readable_time(in_us(vcd_.to())), format_size(options_.byte_limit));
   }
   if (vcd_.from() <= run_end) return {};

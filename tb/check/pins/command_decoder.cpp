@@ -20,6 +20,10 @@ struct CommandDecoder::Form {
   const char* name;
   Address address;
   Opening opening;  // `none` for commands that only other controllers send.
+
+  bool is_reset() const { return opcode >= 0xfa; }
+  bool is_status() const { return opening == Opening::status || opening == Opening::status_enhanced; }
+  bool changes_read_column() const { return opening == Opening::select || opening == Opening::resume_out; }
 };
 
 namespace {
@@ -28,7 +32,8 @@ using Form = CommandDecoder::Form;
 using Address = Form::Address;
 
 constexpr std::uint32_t column_cycles = 2;
-constexpr std::uint8_t end_column_change = 0xe0;
+constexpr std::uint8_t read_id = 0x90, end_column_change = 0xe0;
+constexpr const char* column_change_unended = "05h and 06h end with E0h";
 
 constexpr Form forms[] = {
     {0x00, "read", Address::full, Opening::read},
@@ -40,7 +45,7 @@ constexpr Form forms[] = {
     {0x80, "program", Address::full, Opening::program},
     {0x81, "program next plane", Address::full, Opening::program},
     {0x85, "change write address", Address::full, Opening::resume_in},
-    {0x90, "read ID", Address::one, Opening::none},
+    {read_id, "read ID", Address::one, Opening::none},
     {0xd4, "get LUN features", Address::two, Opening::none},
     {0xd5, "set LUN features", Address::two, Opening::none},
     {0xec, "read parameter page", Address::one, Opening::none},
@@ -51,8 +56,6 @@ constexpr Form forms[] = {
     {0xfc, "synchronous reset", Address::none, Opening::none},
     {0xff, "reset", Address::none, Opening::none},
 };
-
-bool is_reset(const Form& form) { return form.opcode >= 0xfa; }
 
 const char* name_of(Closing closing) {
   switch (closing) {
@@ -102,11 +105,11 @@ void CommandDecoder::command(Place at, Time began, std::uint8_t opcode) {
 
   const Form* before = std::exchange(target.last, nullptr);
   const Opening opened = before ? before->opening : Opening::none;
-  const bool column_changes = opened == Opening::select || opened == Opening::resume_out;
+  const bool column_changes = before && before->changes_read_column();
   const Form* form =
       std::find_if(std::begin(forms), std::end(forms), [&](const Form& row) { return row.opcode == opcode; });
   if (column_changes && opcode == end_column_change) return change_read_column(at);
-  if (column_changes) lose(at, Rule::confirm, "05h and 06h end with E0h");
+  if (column_changes) lose(at, Rule::confirm, column_change_unended);
 
   if (form != std::end(forms)) {
     // JEDEC's forms: 60h repeated with no D1h, and 00h with an address and 05h in place of 06h.
@@ -149,7 +152,7 @@ void CommandDecoder::begin_form(Place at, Time began, const Form& form) {
   target.cycles = 0;
   target.address = 0;
   target.began = began;
-  if (form.opening == Opening::status || form.opening == Opening::status_enhanced) ++traffic_.status_reads;
+  if (form.is_status()) ++traffic_.status_reads;
   if (form.address == Address::none) take_address(at.target);
 }
 
@@ -176,7 +179,6 @@ void CommandDecoder::take_address(std::uint32_t index) {
   const bool has_row = form.address == Address::row || (has_column && target.cycles > column_cycles);
   const std::uint32_t column = has_column ? target.address & 0xffff : 0;
   const std::uint64_t code = has_column ? target.address >> (8 * column_cycles) : target.address;
-  const bool is_status = form.opening == Opening::status || form.opening == Opening::status_enhanced;
 
   Place at{target.began, index};
   if (has_row) at.lun = row_code_.lun(code);
@@ -186,14 +188,14 @@ void CommandDecoder::take_address(std::uint32_t index) {
   if (form.opening == Opening::erase) row.page = 0;  // A die ignores these bits.
   if (listing_) {
     std::string text = fmt::format("{:02X}h {}", form.opcode, form.name);
-    if (has_row && !is_status) text += fmt::format(" plane {} block {}", row.plane, row.block);
+    if (has_row && !form.is_status()) text += fmt::format(" plane {} block {}", row.plane, row.block);
     if (has_row && has_column) text += fmt::format(" page {}", row.page);
     if (has_column) text += fmt::format(" column {}", column);
     if (form.address == Address::one || form.address == Address::two) text += fmt::format(" {:02X}h", code);
     listing_(at, text);
   }
 
-  target.transfer = is_status                       ? Transfer::status
+  target.transfer = form.is_status()                ? Transfer::status
                     : form.opening == Opening::none ? Transfer::other
                                                     : Transfer::page;
   if (has_row && !sequence_.exists(at)) {
@@ -203,12 +205,12 @@ void CommandDecoder::take_address(std::uint32_t index) {
   }
   if (form.opening == Opening::none) {
     // Resets and parameter commands may make the target busy.
-    if (form.opcode != 0x90) target.confirmed = target.latched;
-    if (is_reset(form)) sequence_.reset(at);
+    if (form.opcode != read_id) target.confirmed = target.latched;
+    if (form.is_reset()) sequence_.reset(at);
     return;
   }
   if (at.lun == Place::no_lun) return;
-  if (frame_ && frame_->target == at.target && frame_->lun == at.lun && !is_status) {
+  if (frame_ && frame_->target == at.target && frame_->lun == at.lun && !form.is_status()) {
     findings_.report(Rule::sca_frame, at, "a command goes to the die whose burst is open");
   }
   sequence_.open(at, form.opening, has_row ? row : sequence_.row(at), column);
@@ -261,9 +263,7 @@ bool CommandDecoder::begin_data(Place at, hw::Burst direction) {
   if (at.lun == Place::no_lun) {
     cut_address_short(at);
     const Form* before = std::exchange(target.last, nullptr);
-    if (before && (before->opening == Opening::select || before->opening == Opening::resume_out)) {
-      lose(at, Rule::confirm, "05h and 06h end with E0h");
-    }
+    if (before && before->changes_read_column()) lose(at, Rule::confirm, column_change_unended);
     if (target.lost) return false;
     if (out && target.transfer != Transfer::page) begin_reply(at);
     if (target.transfer == Transfer::other || (out && target.transfer == Transfer::status)) return false;

@@ -15,8 +15,7 @@ struct Traffic {
 /// Takes a line about each command, status byte and burst. May be empty.
 using Listing = std::function<void(Place, std::string_view)>;
 
-/// Puts one channel's cycles together into commands, checks the delays between them, and feeds the
-/// sequence rules.
+/// Joins one channel's cycles into commands, checks the delays between them, and feeds the sequence rules.
 class CommandDecoder {
  public:
   CommandDecoder(const hw::Config& config, std::uint32_t targets, bool from_power_on,

@@ -9,8 +9,8 @@ void add_ftl_keys(KeyTable& table, Config& config) {
   const ftl::Policies& policies = config.policies;
   table.section("ftl");
   table.one_of("allocation", ftl.allocation, names_of(policies.allocation),
-               "Where writes go: an order of channel, way, die and plane (the first changes fastest), or a "
-               "dynamic policy");
+               "Where writes go: an order of channel, way, die and plane (the first changes fastest), "
+               "or a dynamic policy");
   table.one_of("scheduler", ftl.scheduler, names_of(policies.scheduler), "The order of a die's commands");
   table.count("max_overtakes", ftl.max_overtakes, {},
               "Reads that may pass a die's oldest write, so that none starves");

@@ -26,8 +26,8 @@ void Folder::check_owner() const {
   if (old.contains("nandscope_sweep")) {
     if (old["nandscope_sweep"] == format) return;
     throw InputError(
-        fmt::format("{} holds a sweep of format {}, and this version reads format {}: choose "
-                    "another --out",
+        fmt::format("{} holds a sweep of format {}, and this version reads format {}: "
+                    "choose another --out",
                     path_.native(), old["nandscope_sweep"].dump(), format));
   }
   for (const char* name : {index, table, results, report}) {

@@ -6,8 +6,7 @@
 
 namespace nandscope::tb {
 
-/// Reads every point's result, and writes the folder's table, results and report. `command` repeats the
-/// sweep.
+/// Reads every point's result, and writes the table, results and report. `command` repeats the sweep.
 Outcome write_outputs(const Plan& plan, const Folder& folder, const std::string& command);
 
 /// A row for each point.

@@ -67,10 +67,9 @@ TEST_F(Sweep, APointIsTheSameRunForAnyNumberOfJobs) {
 }
 
 TEST_F(Sweep, TheTableAndCsvGiveTheRatioOfTwoClosedForms) {
-  // A lone read is 150 ns + tR + 30 + 190 + 150 ns + its burst: 100 us with the first tR, 400 with the
-  // second.
-  ASSERT_EQ(sweep("--set host.queue_depth=1 --set bus.rate=400 --set nand.t_read_4k=0 --vary "
-                  "nand.t_read=89.24us,389.24us "
+  // A lone read is 150 ns + tR + 30 + 190 + 150 ns + its burst: 100 us with the first tR, then 400.
+  ASSERT_EQ(sweep("--set host.queue_depth=1 --set bus.rate=400 --set nand.t_read_4k=0 "
+                  "--vary nand.t_read=89.24us,389.24us "
                   "--baseline nand.t_read=89.24us --metric iops --metric pins --out o"),
             0);
   EXPECT_THAT(out, testing::ContainsRegex("\n389.24us +2,500 +25.0% "));

@@ -286,10 +286,9 @@ TEST_F(Wave, ADirectedFileMayBeTypedInManyWays) {
   ASSERT_EQ(directed("0 program 0 1 0 0 0 0\n800us read 0 1 0 0 0 0 2048\n", "--json -"), 0) << err;
   const nlohmann::json clean = nlohmann::json::parse(out)["host"];
   EXPECT_DOUBLE_EQ(clean["latency_us"]["read"]["max"], 0.150 + 45 + 0.030 + 0.190 + 0.150 + 3.075076);
-  for (const char* text :
-       {"My test\r\ntime;op;channel;way;die;plane;block;page;bytes\r\n0;WRITE;0;1;0;0;0;0;\r\n;;;\r\n0.8 "
-        "ms;Read;0;1;0;0;0;0;2KiB",
-        "800us,read,0,1,0,0,0,0,2048 # late\n0\tprogram  0 1 0 0 0 0 16KiB"}) {
+  for (const char* text : {"My test\r\ntime;op;channel;way;die;plane;block;page;bytes\r\n"
+                           "0;WRITE;0;1;0;0;0;0;\r\n;;;\r\n0.8 ms;Read;0;1;0;0;0;0;2KiB",
+                           "800us,read,0,1,0,0,0,0,2048 # late\n0\tprogram  0 1 0 0 0 0 16KiB"}) {
     ASSERT_EQ(directed(text, "--json -"), 0) << err;
     EXPECT_EQ(nlohmann::json::parse(out)["host"], clean);
   }
