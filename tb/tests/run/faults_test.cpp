@@ -66,8 +66,8 @@ const Settings aged{"drive.channels=2", "drive.ways=1",  "drive.dies=2",       "
 TEST(FullDrive, EveryListedPolicyRunsThroughCollection) {
   const auto try_each = [](const std::string& key, const auto& table, const Settings& needs = {}) {
     for (const std::string& name : names_of(table)) {
-      Json result =
-          run_with(aged + needs + Settings{"workload.reads=0.3", "workload.requests=600", key + '=' + name});
+      const Settings choice{"workload.reads=0.3", "workload.requests=600", fmt::format("{}={}", key, name)};
+      Json result = run_with(aged + needs + choice);
       EXPECT_EQ(result["host"]["requests"], 600) << name;
       EXPECT_GT(result["ftl"]["gc_page_moves"], 0) << name;
     }
