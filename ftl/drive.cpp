@@ -35,6 +35,7 @@ class FtlModule final : public sc_core::sc_module, Port {
     }
     using SC_CURRENT_USER_MODULE [[maybe_unused]] = FtlModule;
     SC_THREAD(firmware);
+    sensitive << turn_.event();
     turn_.request(core_.next_due());
   }
 

@@ -2,19 +2,17 @@
 
 namespace nandscope::hw {
 
-Channel::Channel(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, Probe& probe,
-                 CellStore& store, std::uint16_t index, Splice& splice)
+Channel::Channel(const sc_core::sc_module_name& name, Board& board, std::uint16_t index, Splice& splice)
     : sc_module(name),
-      controller(make_controller("controller", timeline, config, probe, index)),
-      bus("bus", timeline, config, probe),
-      lines(Wiring(config).kind == LineKind::interrupt ? "irq_n" : "rb_n") {
-  const Wiring wiring(config);
-  ways.init(config.geometry.ways, [&](const char* way_name, std::size_t way) {
-    return new Package(way_name, timeline, config, probe, store, index, static_cast<std::uint16_t>(way));
+      controller(make_controller("controller", board, index)),
+      bus("bus", board),
+      lines(Wiring(board.config).kind == LineKind::interrupt ? "irq_n" : "rb_n") {
+  const Wiring wiring(board.config);
+  ways.init(board.config.geometry.ways, [&](const char* way_name, std::size_t way) {
+    return new Package(way_name, board, index, static_cast<std::uint16_t>(way));
   });
   lines.init(wiring.lines, [&](const char* line_name, std::size_t line) {
-    return new OpenDrainLine(line_name, timeline, probe, index, static_cast<std::uint32_t>(line),
-                             line_rise_time(config.bus));
+    return new OpenDrainLine(line_name, board, index, static_cast<std::uint32_t>(line));
   });
   ce_n.init(wiring.targets);
 

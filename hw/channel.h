@@ -10,8 +10,7 @@ namespace nandscope::hw {
 /// One channel as it lies on the board: controller, bus, packages and the wires between them.
 class Channel : public sc_core::sc_module {
  public:
-  Channel(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, Probe& probe,
-          CellStore& store, std::uint16_t index, Splice& splice);
+  Channel(const sc_core::sc_module_name& name, Board& board, std::uint16_t index, Splice& splice);
 
   std::unique_ptr<Controller> controller;
   Bus bus;

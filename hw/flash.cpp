@@ -15,11 +15,11 @@ Config validated(Config config) {
 
 Flash::Flash(const sc_core::sc_module_name& name, Timeline& timeline, Config config, Probe& probe,
              Splice* splice)
-    : sc_module(name), config_(validated(std::move(config))), store_(config_) {
+    : sc_module(name), config_(validated(std::move(config))), board_(timeline, config_, probe) {
   Splice direct;
   for (std::uint32_t index = 0; index < config_.geometry.channels; ++index) {
-    channels_.push_back(std::make_unique<Channel>(("ch" + std::to_string(index)).c_str(), timeline, config_,
-                                                  probe, store_, static_cast<std::uint16_t>(index),
+    channels_.push_back(std::make_unique<Channel>(("ch" + std::to_string(index)).c_str(), board_,
+                                                  static_cast<std::uint16_t>(index),
                                                   splice ? *splice : direct));
     for (Package& package : channels_.back()->ways) {
       for (Die& die : package.dies) cells_.push_back(&die.cells());

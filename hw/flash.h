@@ -4,10 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "hw/board.h"
 #include "hw/kernel/protocol.h"
-#include "hw/kernel/timeline.h"
-#include "hw/nand/cells.h"
-#include "hw/probe.h"
 
 namespace nandscope::hw {
 
@@ -49,7 +47,7 @@ class Flash : public sc_core::sc_module {
 
  private:
   Config config_;
-  CellStore store_;
+  Board board_;
   std::vector<std::unique_ptr<Channel>> channels_;
   std::vector<Cells*> cells_;
 };

@@ -16,9 +16,8 @@ Wiring::Wiring(const Config& config) {
   dedicated_pins = scheme.pins == StatusPins::dedicated;
   dies_per_way = config.geometry.dies;
   dies_per_target = dedicated_pins ? 1 : dies_per_way;
-  dies_per_line = interrupts && config.controller.irq == IrqScope::channel ? dies : dies_per_target;
   targets = dies / dies_per_target;
-  lines = dies / dies_per_line;
+  lines = interrupts && config.controller.irq == IrqScope::channel ? 1 : targets;
 }
 
 std::uint32_t Wiring::controller_pins(Interface interface) const {

@@ -26,13 +26,12 @@ struct Wiring {
   bool dedicated_pins;        ///< Each die has its own CE# and R/B#.
   std::uint32_t dies_per_way;
   std::uint32_t dies_per_target;  ///< A target is the dies behind one CE#.
-  std::uint32_t dies_per_line;
   std::uint32_t targets;
   std::uint32_t lines;
 
   Slot slot_of(DieAddress at) const { return Slot{at.way * dies_per_way + at.die}; }
-  std::uint32_t target_of(DieAddress at) const { return slot_of(at) / dies_per_target; }
-  std::uint32_t line_of(DieAddress at) const { return slot_of(at) / dies_per_line; }
+  std::uint32_t target_of(DieAddress at) const { return dedicated_pins ? slot_of(at) : at.way; }
+  std::uint32_t line_of(DieAddress at) const { return lines == 1 ? 0 : target_of(at); }
 
   /// The controller's signal pins for one channel.
   std::uint32_t controller_pins(Interface interface) const;

@@ -19,29 +19,17 @@ Bus::Lane::Lane(Bus& bus, Probe& probe)
   probe.track(busy_since);
 }
 
-Bus::Bus(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, Probe& probe)
+Bus::Bus(const sc_core::sc_module_name& name, Board& board)
     : sc_module(name),
-      timeline_(timeline),
-      config_(config.bus),
-      probe_(probe),
-      wiring_(config),
-      timing_(config),
-      main_(*this, probe),
-      data_(wiring_.separate_command_bus ? std::make_unique<Lane>(*this, probe) : nullptr),
-      siblings_hear_80h_(program_clears_siblings(config)) {
+      timeline_(board.timeline),
+      config_(board.config.bus),
+      probe_(board.probe),
+      siblings_hear_80h_(program_clears_siblings(board.config)),
+      wiring_(board.config),
+      main_(*this, board.probe),
+      data_(wiring_.separate_command_bus ? std::make_unique<Lane>(*this, board.probe) : nullptr),
+      timing_(board.config) {
   controller.bind(*this);
-  to_dies_.init(config.geometry.dies_per_channel());
-}
-
-void Bus::attach(Die& die) {
-  InitiatorSocket<Phase>& socket = to_dies_[drops_.size()];
-  socket.bind(no_backward_path_);
-  socket.bind(die.socket);
-  drops_.push_back({nullptr, &die});
-}
-
-void Bus::end_of_elaboration() {
-  for (std::size_t slot = 0; slot < drops_.size(); ++slot) drops_[slot].target = to_dies_[slot][0];
 }
 
 tlm::tlm_sync_enum Bus::nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
@@ -61,7 +49,6 @@ tlm::tlm_sync_enum Bus::nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::
 
 void Bus::begin(Phase& phase) {
   phase.begin = timeline_.now();
-  drops_[wiring_.slot_of(phase.die)].die->prefetch();
   if (burst_open_) {
     if (phase.is_resume()) {
       burst_open_ = false;
@@ -75,8 +62,13 @@ void Bus::begin(Phase& phase) {
 }
 
 void Bus::plan(Phase& phase) const {
-  const Time repeats = phase.is_status() ? static_cast<Time>(phase.polls.count) : 1;
-  phase.data_begin = phase.data_end = phase.begin + repeats * timing_.opening(phase.opening, phase.burst);
+  const Time opening = timing_.opening(phase.opening, phase.burst);
+  if (phase.is_status()) {
+    phase.data_begin = phase.data_end = phase.end =
+        phase.begin + static_cast<Time>(phase.polls.count) * opening;
+    return;
+  }
+  phase.data_begin = phase.data_end = phase.begin + opening;
   if (phase.burst != Burst::none)
     phase.data_end += transfer_time(config_, std::uint64_t{phase.bytes} * phase.width);
   phase.end = phase.data_end + timing_.postamble(phase.burst) + timing_.closing(phase.closing);
@@ -106,9 +98,7 @@ std::uint64_t Bus::polls_until_ready(const Phase& phase) const {
   const Polls& polls = phase.polls;
   const Time period = timing_.opening(phase.opening);
   const Time first_sample = phase.begin + timing_.status_sample(phase.opening);
-  const auto ready_at = [&](std::uint32_t i) {
-    return drops_[wiring_.slot_of(polls.dies[i])].die->ready_at();
-  };
+  const auto ready_at = [&](std::uint32_t i) { return die_at(polls.dies[i]).ready_at(); };
 
   Time poll = 0;
   std::uint32_t i = 0;
@@ -133,7 +123,7 @@ void Bus::finish(Lane& lane) {
   }
   burst_open_ |= phase.exited;
 
-  deliver(*lane.payload, phase);
+  deliver(phase);
   probe_.emit(phase);
   lane.busy_since = never;
 
@@ -143,14 +133,14 @@ void Bus::finish(Lane& lane) {
 }
 
 /// Every die sees the wires, but only those that would act on the phase are told.
-void Bus::deliver(tlm::tlm_generic_payload& payload, const Phase& phase) {
-  sc_core::sc_time delay;
-  if (!siblings_hear_80h_ || phase.opening != Opening::program) {
-    return drops_[wiring_.slot_of(phase.die)].target->b_transport(payload, delay);
+void Bus::deliver(Phase& phase) {
+  if (siblings_hear_80h_ && phase.opening == Opening::program) {
+    for (DieAddress sibling{phase.die.channel, phase.die.way}; sibling.die < wiring_.dies_per_way;
+         ++sibling.die) {
+      if (sibling != phase.die) die_at(sibling).clear_registers();
+    }
   }
-  for (DieAddress die{phase.die.channel, phase.die.way}; die.die < wiring_.dies_per_way; ++die.die) {
-    drops_[wiring_.slot_of(die)].target->b_transport(payload, delay);
-  }
+  die_at(phase.die).receive(phase);
 }
 
 }  // namespace nandscope::hw

@@ -3,11 +3,10 @@
 #include <memory>
 #include <vector>
 
+#include "hw/board.h"
 #include "hw/bus/timing.h"
 #include "hw/kernel/pin.h"
 #include "hw/kernel/protocol.h"
-#include "hw/kernel/timeline.h"
-#include "hw/probe.h"
 #include "hw/wiring.h"
 
 namespace nandscope::hw {
@@ -20,20 +19,15 @@ const tlm::tlm_phase& stop_request();
 /// A channel's shared wires. It times each phase, and at its end delivers it to its die and responds.
 class Bus : public sc_core::sc_module, Target<Phase> {
  public:
-  Bus(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, Probe& probe);
+  Bus(const sc_core::sc_module_name& name, Board& board);
 
   TargetSocket<Phase> controller{"controller"};
   PinPort paused{"paused"};
 
-  /// Binds the next die of the channel.
-  void attach(Die& die);
+  /// Connects the next die of the channel.
+  void attach(Die& die) { dies_.push_back(&die); }
 
  private:
-  struct Drop {
-    Forward<Phase>* target;  // What the die's socket leads to, without the steps through it.
-    const Die* die;          // Looked at only to find where a run of polls ends.
-  };
-
   /// Wires that carry one phase at a time. SCA has a second set, for bursts.
   struct Lane {
     Lane(Bus& bus, Probe& probe);
@@ -46,26 +40,24 @@ class Bus : public sc_core::sc_module, Target<Phase> {
 
   tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
                                      sc_core::sc_time& delay) override;
-  void end_of_elaboration() override;
   void begin(Phase& phase);
   void plan(Phase& phase) const;
   void stop(Phase& phase) const;
   std::uint64_t polls_until_ready(const Phase& phase) const;
   void finish(Lane& lane);
-  void deliver(tlm::tlm_generic_payload& payload, const Phase& phase);
+  void deliver(Phase& phase);
+  Die& die_at(DieAddress address) const { return *dies_[wiring_.slot_of(address)]; }
 
   Timeline& timeline_;
   const BusConfig& config_;
   const Probe& probe_;
-  Wiring wiring_;
-  Timing timing_;
-  Lane main_;
-  std::unique_ptr<Lane> data_;
-  std::vector<Drop> drops_;  // By slot.
+  std::vector<Die*> dies_;  // By slot.
   bool siblings_hear_80h_;
   bool burst_open_ = false;
-  sc_core::sc_vector<InitiatorSocket<Phase>> to_dies_{"to_die"};
-  Initiator<Phase> no_backward_path_;
+  Wiring wiring_;
+  Lane main_;
+  std::unique_ptr<Lane> data_;
+  Timing timing_;
 };
 
 }  // namespace nandscope::hw

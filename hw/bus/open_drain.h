@@ -2,53 +2,51 @@
 
 #include <optional>
 
+#include "hw/board.h"
+#include "hw/bus/timing.h"
 #include "hw/kernel/pin.h"
-#include "hw/kernel/timeline.h"
-#include "hw/probe.h"
 
 namespace nandscope::hw {
 
 /// A wire with a pull-up: low while any die pulls it. That is the wired AND of R/B#, and equally the wired OR
-/// of active-low interrupts. It falls at once and takes `rise_time` to come back.
+/// of active-low interrupts. It falls at once and takes a while to come back.
 class OpenDrainLine : public Pin {
  public:
-  OpenDrainLine(const char* name, Timeline& timeline, const Probe& probe, std::uint16_t channel,
-                std::uint32_t index, Time rise_time)
+  OpenDrainLine(const char* name, Board& board, std::uint16_t channel, std::uint32_t index)
       : Pin(name),
-        timeline_(timeline),
-        probe_(probe),
         channel_(channel),
         index_(index),
-        rise_time_(rise_time) {
-    if (rise_time > 0) rise_.emplace(timeline, Stage::dies, [this] { settle(true); });
+        rise_time_(line_rise_time(board.config.bus)),
+        board_(board) {
+    if (rise_time_ > 0) rise_.emplace(board.alarms, [this] { settle(true); });
   }
 
   void pull() {
     if (pullers_++ > 0) return;
-    if (rise_) rise_->set(never);
+    if (rise_time_ > 0) rise_->cancel();
     settle(false);
   }
 
   void release() {
     if (--pullers_ > 0) return;
-    if (rise_) return rise_->set(timeline_.now() + rise_time_);
+    if (rise_time_ > 0) return rise_->set(board_.timeline.now() + rise_time_);
     settle(true);
   }
 
  private:
   void settle(bool high) {
     if (high == level()) return;
-    probe_.emit(LineEvent{timeline_.now(), channel_, index_, high});
+    if (board_.probe.wants(Probe::lines))
+      board_.probe.emit(LineEvent{board_.timeline.now(), channel_, index_, high});
     write(high);
   }
 
-  Timeline& timeline_;
-  const Probe& probe_;
   std::uint16_t channel_;
   std::uint32_t index_;
-  Time rise_time_;
-  std::optional<Alarm> rise_;
   std::uint32_t pullers_ = 0;
+  Time rise_time_;
+  const Board& board_;
+  std::optional<DieAlarm> rise_;
 };
 
 }  // namespace nandscope::hw

@@ -10,31 +10,28 @@
 
 namespace nandscope::hw {
 
-Controller::Controller(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config,
-                       const Probe& probe, std::uint16_t channel)
+Controller::Controller(const sc_core::sc_module_name& name, const Board& board, std::uint16_t channel)
     : sc_module(name),
-      timeline_(timeline),
-      config_(config),
-      wiring_(config),
-      timing_(config),
-      backlog_(config, wiring_, channel),
-      scheme_(find_scheme(config.controller.scheme).make({*this, timeline, config, wiring_})),
-      probe_(probe),
+      timeline_(board.timeline),
+      config_(board.config),
+      wiring_(config_),
+      timing_(config_),
+      backlog_(config_, wiring_, channel),
+      scheme_(find_scheme(config_.controller.scheme).make({*this, timeline_, config_, wiring_})),
+      probe_(board.probe),
       channel_(channel),
-      commands_per_die_(commands_per_die(config)),
-      commands_("commands", timeline, [this](Command& command) { return admit(command); }),
-      decision_(timeline, Stage::decisions, [this] { wake(); }) {
+      commands_per_die_(commands_per_die(config_)),
+      commands_("commands", timeline_, [this](Command& command) { return admit(command); }),
+      decision_(timeline_, Stage::decisions, [this] { wake(); }) {
   bus.bind(*this);
 }
 
 void Controller::end_of_elaboration() {
   for (int line = 0; line < lines.size(); ++line) {
-    line_pins_.push_back(lines[line]);
     lines[line]->listen([this, line](bool level) { scheme_->line_changed(line, level); });
+    if (!lines[line]->level()) scheme_->line_changed(line, false);
   }
-  for (int target = 0; target < ce_n.size(); ++target) {
-    enable_pins_.insert(enable_pins_.end(), wiring_.dies_per_target, ce_n[target]);
-  }
+  for (int target = 0; target < ce_n.size(); ++target) enable_pins_.push_back(ce_n[target]);
 }
 
 Admission Controller::admit(Command& command) {
@@ -53,7 +50,7 @@ Admission Controller::admit(Command& command) {
 }
 
 void Controller::wake() {
-  if (!idle_announced_ && on_bus_idle_ && bus_idle()) {
+  if (on_bus_idle_ && !idle_announced_ && bus_idle()) {
     idle_announced_ = true;
     on_bus_idle_();
   }
@@ -74,7 +71,7 @@ void Controller::prepare_polls(const Polls& polls, Phase& phase) const {
 }
 
 void Controller::send(Transaction& transaction) {
-  Pin* enable = enable_pins_[wiring_.slot_of(transaction.phase.die)];
+  Pin* enable = enable_pins_[wiring_.target_of(transaction.phase.die)];
   if (enable != enabled_) {
     disable();
     enable->write(false);
@@ -146,17 +143,16 @@ void Controller::describe_waits(std::vector<std::string>& waits) const {
     if (sequencer.active() && wiring_.lines_connected) {
       const std::uint32_t line = wiring_.line_of(sequencer.die());
       cause = (wiring_.kind == LineKind::interrupt ? "interrupt line " : "R/B# line ") +
-              std::to_string(line) + (line_level(line) ? ", which is high" : ", which is low");
+              std::to_string(line) +
+              (lines[static_cast<int>(line)]->level() ? ", which is high" : ", which is low");
     }
     waits.push_back(sequencer.describe_wait() + cause);
   }
 }
 
-std::unique_ptr<Controller> make_controller(const char* name, Timeline& timeline, const Config& config,
-                                            const Probe& probe, std::uint16_t channel) {
-  if (Wiring(config).separate_command_bus)
-    return std::make_unique<ScaController>(name, timeline, config, probe, channel);
-  return std::make_unique<SneakingController>(name, timeline, config, probe, channel);
+std::unique_ptr<Controller> make_controller(const char* name, const Board& board, std::uint16_t channel) {
+  if (Wiring(board.config).separate_command_bus) return std::make_unique<ScaController>(name, board, channel);
+  return std::make_unique<SneakingController>(name, board, channel);
 }
 
 }  // namespace nandscope::hw

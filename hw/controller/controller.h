@@ -2,11 +2,11 @@
 
 #include <memory>
 
+#include "hw/board.h"
 #include "hw/bus/timing.h"
 #include "hw/controller/backlog.h"
 #include "hw/kernel/pin.h"
 #include "hw/kernel/receiver.h"
-#include "hw/probe.h"
 #include "hw/schemes/scheme.h"
 
 namespace nandscope::hw {
@@ -34,8 +34,7 @@ class Controller : public sc_core::sc_module, protected Initiator<Phase>, protec
     bool in_flight = false;
   };
 
-  Controller(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config,
-             const Probe& probe, std::uint16_t channel);
+  Controller(const sc_core::sc_module_name& name, const Board& board, std::uint16_t channel);
 
   /// Runs at Stage::decisions.
   virtual void decide() = 0;
@@ -65,7 +64,6 @@ class Controller : public sc_core::sc_module, protected Initiator<Phase>, protec
   void end_of_elaboration() override;
   tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
                                      sc_core::sc_time& delay) override;
-  bool line_level(std::uint32_t line) const final { return line_pins_[line]->level(); }
   bool needs_status(Slot die) const final { return backlog_[die].needs_status(); }
   void pin_says_ready(Slot die) final;
 
@@ -79,15 +77,13 @@ class Controller : public sc_core::sc_module, protected Initiator<Phase>, protec
   std::uint32_t commands_per_die_;
   Receiver<Command> commands_;
   Alarm decision_;
-  std::vector<Pin*> line_pins_;
-  std::vector<Pin*> enable_pins_;  // By slot.
+  std::vector<Pin*> enable_pins_;  // By target.
   Pin* enabled_ = nullptr;
   std::function<void()> on_bus_idle_;
   bool idle_announced_ = true;
 };
 
 /// The controller that the configured scheme needs.
-std::unique_ptr<Controller> make_controller(const char* name, Timeline& timeline, const Config& config,
-                                            const Probe& probe, std::uint16_t channel);
+std::unique_ptr<Controller> make_controller(const char* name, const Board& board, std::uint16_t channel);
 
 }  // namespace nandscope::hw

@@ -4,10 +4,8 @@
 
 namespace nandscope::hw {
 
-ScaController::ScaController(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config,
-                             const Probe& probe, std::uint16_t channel)
-    : Controller(name, timeline, config, probe, channel),
-      plane_busy_until_(config.geometry.dies_per_channel()) {}
+ScaController::ScaController(const sc_core::sc_module_name& name, const Board& board, std::uint16_t channel)
+    : Controller(name, board, channel), plane_busy_until_(config_.geometry.dies_per_channel()) {}
 
 bool ScaController::carrying() const {
   return command_.sequencer || staged_.sequencer || flowing_.sequencer || closing_.sequencer;

@@ -4,11 +4,11 @@
 
 namespace nandscope::hw {
 
-SneakingController::SneakingController(const sc_core::sc_module_name& name, Timeline& timeline,
-                                       const Config& config, const Probe& probe, std::uint16_t channel)
-    : Controller(name, timeline, config, probe, channel), on_demand_(scheme_->sneaks_on_demand()) {
-  if (config.bus.timing == TimingModel::onfi && wiring_.dies_per_target > 1) selection_.emplace(wiring_);
-  if (config.controller.sneak == SneakPolicy::adaptive) judge_.emplace(timing_);
+SneakingController::SneakingController(const sc_core::sc_module_name& name, const Board& board,
+                                       std::uint16_t channel)
+    : Controller(name, board, channel), on_demand_(scheme_->sneaks_on_demand()) {
+  if (config_.bus.timing == TimingModel::onfi && wiring_.dies_per_target > 1) selection_.emplace(wiring_);
+  if (config_.controller.sneak == SneakPolicy::adaptive) judge_.emplace(timing_);
 }
 
 void SneakingController::decide() {
@@ -16,14 +16,7 @@ void SneakingController::decide() {
   const Time now = timeline_.now();
   if (now < enable_at_) return decide_at(enable_at_);
 
-  if (plane_wait_due_) {
-    plane_wait_due_ = false;
-    aside_.phase.reset(work_.phase.die);
-    aside_.phase.opening = Opening::plane_wait;
-    return send(aside_);
-  }
-  if (prepared_) return send_prepared();
-  if (owner_) return serve(*owner_);
+  if (owner_ || plane_wait_due_) return carry_on();
 
   const Time due = scheme_->due();
   if (due <= now) return poll(scheme_->due_polls());
@@ -31,6 +24,14 @@ void SneakingController::decide() {
   if (const Polls polls = scheme_->idle_polls(); polls.size > 0) return poll(polls);
   if (disable()) enable_at_ = now + under_onfi(config_.bus, config_.bus.ac.t_ceh);
   decide_at(due);
+}
+
+/// Sends what has to follow the last phase.
+void SneakingController::carry_on() {
+  if (!std::exchange(plane_wait_due_, false)) return prepared_ ? send_prepared() : serve(*owner_);
+  aside_.phase.reset(work_.phase.die);
+  aside_.phase.opening = Opening::plane_wait;
+  send(aside_);
 }
 
 Sequencer* SneakingController::next_to_serve() {

@@ -12,8 +12,7 @@ namespace nandscope::hw {
 /// that order, and the first two may sneak: leave a burst, which then resumes at its saved column.
 class SneakingController final : public Controller {
  public:
-  SneakingController(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config,
-                     const Probe& probe, std::uint16_t channel);
+  SneakingController(const sc_core::sc_module_name& name, const Board& board, std::uint16_t channel);
 
  private:
   void decide() override;
@@ -21,6 +20,7 @@ class SneakingController final : public Controller {
   bool carrying() const override { return owner_ || paused_die_; }
   void attend(Time time) override;
 
+  void carry_on();
   Sequencer* next_to_serve();
   void serve(Sequencer& sequencer);
   void send_prepared();

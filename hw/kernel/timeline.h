@@ -4,10 +4,9 @@
 
 #include <systemc>
 
+#include <array>
 #include <functional>
-#include <queue>
 #include <utility>
-#include <vector>
 
 #include "hw/base/units.h"
 
@@ -15,9 +14,6 @@ namespace nandscope::hw {
 
 /// The order within one instant. In each stage, the alarm that was made first goes first.
 enum class Stage : std::uint8_t { dies, bus, arrivals, firmware, decisions };
-
-class Alarm;
-class ThreadTurn;
 
 class Timeline : public sc_core::sc_module {
  public:
@@ -34,37 +30,51 @@ class Timeline : public sc_core::sc_module {
   friend class Alarm;
   friend class ThreadTurn;
 
-  /// A place in the sorted list of alarms.
+  /// A place in the sorted list of alarms. They are few, and mostly due soon.
   struct Link {
     Time time = never;
     std::uint64_t rank = 0;  // The stage, then the order of making.
     Link* next = nullptr;
+
+    bool follows(const Link& other) const { return other.time < time + (other.rank < rank); }
   };
 
-  void end_of_elaboration() override;
-  /// A time above a rank, so that one comparison orders both. It is stale once its alarm has been set again.
-  __extension__ using HeapEntry = unsigned __int128;
-  static HeapEntry heap_entry(Time time, std::uint64_t rank) {
-    return static_cast<HeapEntry>(time) << 64 | rank;
-  }
+  /// The limit while a thread has the turn: no alarm is due by then.
+  static constexpr Time held = -1;
 
+  void end_of_elaboration() override;
   Time kernel_now() const;
+  void wake();
   void run();
   void wake_at(Time time);
 
-  // Dies are many and wait long, so they get a heap. Other alarms are few and mostly due soon: a list.
-  std::priority_queue<HeapEntry, std::vector<HeapEntry>, std::greater<>> heap_;
-  std::vector<Alarm*> die_alarms_;
-  Link list_end_;
-  Link* list_ = &list_end_;
-  Link* last_linked_ =
-      &list_end_;  // Channels in step set their alarms in order, so the next often follows it.
-  std::uint32_t listed_alarms_ = 0;
+  void link(Link& alarm) {
+    Link** place = &list_;
+    if (alarm.follows(*list_)) {
+      Link* hint = std::exchange(last_linked_, &alarm);
+      place = alarm.follows(*hint) ? &hint->next : &list_->next;
+      while (alarm.follows(**place)) place = &(*place)->next;
+    } else if (!running_) {
+      wake_at(alarm.time);
+    }
+    alarm.next = std::exchange(*place, &alarm);
+  }
 
+  void unlink(const Link& alarm) {
+    Link** place = &list_;
+    while (*place != &alarm) place = &(*place)->next;
+    *place = alarm.next;
+  }
+
+  Link* list_ = &list_end_;
+  Link* last_linked_ = &list_end_;  // Channels in step set their alarms in order, so the next often follows.
   Time now_ = 0;
+  Time limit_ = 0;  // The kernel's time.
   bool running_ = false;
-  bool held_ = false;             // A thread has the turn.
-  ThreadTurn* thread_ = nullptr;  // The thread that takes turns.
+  bool kernel_counts_ps_ = true;
+  Link list_end_;
+  std::array<sc_core::sc_event*, 5> wakers_{};  // By stage.
+  std::uint32_t alarms_ = 0;
   Time ps_per_tick_ = 1;  // One of these two is 1, by whether the kernel is coarser or finer than 1 ps.
   Time ticks_per_ps_ = 1;
   sc_core::sc_event timer_;
@@ -79,15 +89,9 @@ class Alarm : Timeline::Link {
 
   /// Replaces any earlier setting. `never` cancels it. May be called from any process.
   void set(Time when) {
-    if (stage() == Stage::dies) {
-      time = when;
-      if (time != never) timeline_.heap_.push(Timeline::heap_entry(time, rank));
-    } else {
-      if (time != never) unlink();
-      time = when;
-      if (time != never) link();
-    }
-    if (!timeline_.running_) timeline_.wake_at(when);
+    if (time != never) timeline_.unlink(*this);
+    time = when;
+    if (when != never) timeline_.link(*this);
   }
   void set_if_sooner(Time when) {
     if (when < time) set(when);
@@ -96,24 +100,6 @@ class Alarm : Timeline::Link {
 
  private:
   friend class Timeline;
-
-  Stage stage() const { return static_cast<Stage>(rank >> 32); }
-
-  bool follows(const Link& other) const { return other.time < time + (other.rank < rank); }
-
-  void link() {
-    Link* hint = std::exchange(timeline_.last_linked_, static_cast<Link*>(this));
-    Link** place = follows(*hint) ? &hint->next : &timeline_.list_;
-    while (follows(**place)) place = &(*place)->next;
-    next = *place;
-    *place = this;
-  }
-
-  void unlink() {
-    Link** place = &timeline_.list_;
-    while (*place != this) place = &(*place)->next;
-    *place = next;
-  }
 
   Timeline& timeline_;
   std::function<void()> action_;
@@ -124,6 +110,9 @@ class ThreadTurn {
  public:
   explicit ThreadTurn(Timeline& timeline);
 
+  /// The thread must be sensitive to this event, and to no other.
+  const sc_core::sc_event& event() const { return wake_; }
+
   /// Asks for a turn at `time`, unless an earlier one is due.
   void request(Time time) { alarm_.set_if_sooner(time); }
 
@@ -131,16 +120,14 @@ class ThreadTurn {
   void await();
 
  private:
-  friend class Timeline;
-
   void grant();
 
   Timeline& timeline_;
   Alarm alarm_;
-  sc_core::sc_event wake_;
   bool granted_ = false;
   bool asleep_ = false;
   bool started_ = false;
+  sc_core::sc_event wake_;
 };
 
 }  // namespace nandscope::hw

@@ -15,20 +15,16 @@ std::string describe(Row row) {
 
 }  // namespace
 
-Die::Die(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, const Probe& probe,
-         CellStore& store, DieAddress address)
+Die::Die(const sc_core::sc_module_name& name, Board& board, DieAddress address)
     : sc_module(name),
-      timeline_(timeline),
-      config_(config),
-      probe_(probe),
+      board_(board),
+      config_(board.config),
       address_(address),
-      line_kind_(Wiring(config).kind),
-      planes_(config.geometry.planes),
-      physics_(config, config.geometry.id(address)),
-      alarm_(timeline, Stage::dies, [this] { wake(); }),
-      cells_(config, config.geometry.id(address), store) {
-  socket.bind(*this);
-}
+      line_kind_(Wiring(config_).kind),
+      planes_(config_.geometry.planes),
+      physics_(config_, config_.geometry.id(address)),
+      alarm_(board.alarms, [this] { wake(); }),
+      cells_(config_, config_.geometry.id(address), board.store) {}
 
 void Die::end_of_elaboration() {
   ce_n_ = ce_n[0];
@@ -47,14 +43,11 @@ void Die::clear_registers() {
   part_.tag = erased_tag;
 }
 
-void Die::b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
-  auto& phase = item_of<Phase>(payload);
-  payload.set_response_status(tlm::TLM_OK_RESPONSE);
+void Die::receive(Phase& phase) {
   // The CE# edges inside a run of polls exist only in the event stream, and under SCA a burst needs no CE#.
   if (ce_n_->level() && phase.polls.count <= 1 && phase.opening != Opening::sca_burst) {
     return refuse(phase, "not-enabled", "CE# was high");
   }
-  if (phase.die.die != address_.die) return clear_registers();  // A sibling's 80h, without program clear.
   if (phase.is_status()) return read_status(phase);
   if (phase.opening == Opening::plane_wait) return;
   if (phase.closing == Closing::suspend) return suspend(phase);
@@ -176,7 +169,7 @@ void Die::check_parts(const Phase& phase) {
 }
 
 void Die::refuse(const Phase& phase, const char* rule, const std::string& detail) const {
-  probe_.emit(Violation{phase.end, address_, phase.request, rule, detail});
+  board_.probe.emit(Violation{phase.end, address_, phase.request, rule, detail});
 }
 
 bool Die::refuses_bad_block(const Phase& phase, Row row) const {
@@ -270,7 +263,7 @@ void Die::wake() {
   if (!ready_ && !latching_) interrupting_ = line_kind_ == LineKind::interrupt;
   ready_ = true;
   latching_ = false;
-  if (array_ready_at_ > timeline_.now()) {
+  if (array_ready_at_ > board_.timeline.now()) {
     alarm_.set(array_ready_at_);
   } else {
     array_state_ = DieState::idle;
@@ -278,20 +271,21 @@ void Die::wake() {
   show();
 }
 
-/// Brings the pin and the observers up to date.
-void Die::show() {
+/// Brings the observers and the pin up to date.
+inline void Die::show() {
   const bool pull = line_kind_ == LineKind::interrupt ? interrupting_ : !ready_;
-  if (probe_.wants(Probe::dies)) {
-    const DieState state = array_state_ != DieState::idle ? array_state_
-                           : latching_                    ? DieState::latching
-                           : unread_pages_ > 0            ? DieState::holding
-                           : suspension_.left > 0         ? DieState::suspended
-                                                          : DieState::idle;
-    probe_.emit(DieEvent{timeline_.now(), address_, state, ready_, pull});
-  }
-  if (pull == pulls_low_) return;
-  pulls_low_ = pull;
-  pull ? line_->pull() : line_->release();
+  const bool changes = std::exchange(pulls_low_, pull) != pull;
+  if (board_.probe.wants(Probe::dies)) report_state();
+  if (changes) pull ? line_->pull() : line_->release();
+}
+
+void Die::report_state() const {
+  const DieState state = array_state_ != DieState::idle ? array_state_
+                         : latching_                    ? DieState::latching
+                         : unread_pages_ > 0            ? DieState::holding
+                         : suspension_.left > 0         ? DieState::suspended
+                                                        : DieState::idle;
+  board_.probe.emit(DieEvent{board_.timeline.now(), address_, state, ready_, pulls_low_});
 }
 
 }  // namespace nandscope::hw

@@ -3,31 +3,24 @@
 #include <string>
 #include <vector>
 
-#include "hw/base/prefetch.h"
 #include "hw/bus/open_drain.h"
-#include "hw/kernel/protocol.h"
-#include "hw/nand/cells.h"
 #include "hw/nand/physics.h"
 #include "hw/wiring.h"
 
 namespace nandscope::hw {
 
 /// One LUN. It acts on each phase when the phase ends, and reports a Violation for any that NAND forbids.
-class Die : public sc_core::sc_module, Target<Phase> {
+class Die : public sc_core::sc_module {
  public:
-  Die(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, const Probe& probe,
-      CellStore& store, DieAddress address);
+  Die(const sc_core::sc_module_name& name, Board& board, DieAddress address);
+
+  /// Takes a phase that has just ended on its pins, and fills in what it drove.
+  void receive(Phase& phase);
+  /// What a sibling's 80h does, without program clear.
+  void clear_registers();
 
   Cells& cells() { return cells_; }
   Time ready_at() const { return ready_at_; }
-  /// Called as a phase begins, so that the die is in the processor's cache when it ends.
-  void prefetch() const {
-    nandscope::prefetch(static_cast<const Target<Phase>*>(this));
-    nandscope::prefetch(&column_);
-    nandscope::prefetch(&planes_);
-    nandscope::prefetch(&alarm_);
-    nandscope::prefetch(&cells_);
-  }
 
  private:
   struct Register {
@@ -59,10 +52,8 @@ class Die : public sc_core::sc_module, Target<Phase> {
   };
 
   void end_of_elaboration() override;
-  void b_transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) override;
 
   // The interface.
-  void clear_registers();
   void read_status(Phase& phase);
   void open(Phase& phase);
   void move_data(Phase& phase);
@@ -82,11 +73,11 @@ class Die : public sc_core::sc_module, Target<Phase> {
   void work(Phase& phase, DieState state, Time start, Time busy, Time in_background = 0);
   void wake();
   void show();
+  void report_state() const;
 
   // A drive has too many dies for the processor's cache, so what each phase touches comes first.
-  Timeline& timeline_;
+  alignas(64) const Board& board_;
   const Config& config_;
-  const Probe& probe_;
   const Pin* ce_n_ = nullptr;
   OpenDrainLine* line_ = nullptr;
   Time ready_at_ = 0;
@@ -108,11 +99,10 @@ class Die : public sc_core::sc_module, Target<Phase> {
   std::vector<Part> leading_parts_;  // Those of the same operation before it.
   std::vector<Plane> planes_;
   Physics physics_;
-  Alarm alarm_;
+  DieAlarm alarm_;
   Cells cells_;
 
  public:
-  TargetSocket<Phase> socket{"socket"};
   PinPort ce_n{"ce_n"};
   sc_core::sc_port<OpenDrainLine> line{"line"};
 };

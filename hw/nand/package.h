@@ -7,12 +7,10 @@ namespace nandscope::hw {
 /// The dies of one way. A package has no logic: its dies share the bus, and CE# and R/B# as the wiring says.
 class Package : public sc_core::sc_module {
  public:
-  Package(const sc_core::sc_module_name& name, Timeline& timeline, const Config& config, const Probe& probe,
-          CellStore& store, std::uint16_t channel, std::uint16_t way)
+  Package(const sc_core::sc_module_name& name, Board& board, std::uint16_t channel, std::uint16_t way)
       : sc_module(name) {
-    dies.init(config.geometry.dies, [&](const char* die_name, std::size_t die) {
-      return new Die(die_name, timeline, config, probe, store,
-                     {channel, way, static_cast<std::uint16_t>(die)});
+    dies.init(board.config.geometry.dies, [&](const char* die_name, std::size_t die) {
+      return new Die(die_name, board, {channel, way, static_cast<std::uint16_t>(die)});
     });
   }
 

@@ -16,7 +16,6 @@ class Scheme {
   class Client {
    public:
     virtual ~Client() = default;
-    virtual bool line_level(std::uint32_t line) const = 0;
     /// Whether the die's result must be read from its status register, even if a pin says that it is done.
     virtual bool needs_status(Slot die) const = 0;
     /// A pin has shown that an active die is ready.
@@ -45,6 +44,7 @@ class Scheme {
   virtual void activated(const Phase& confirm) = 0;
   /// The controller now knows that the die is ready.
   virtual void deactivated(DieAddress die) = 0;
+  /// Every line counts as high until this says otherwise.
   virtual void line_changed(std::uint32_t /*line*/, bool /*level*/) {}
   /// A burst has ended or been left.
   virtual void burst_ended() {}

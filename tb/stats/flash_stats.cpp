@@ -30,30 +30,41 @@ FlashStats::FlashStats(const hw::Config& config, hw::Probe& probe)
 }
 
 void FlashStats::on_phase(const hw::Phase& phase) {
-  last_phase_end_ = std::max(last_phase_end_, phase.end);
-  Channel& channel = channels_[phase.die.channel];
-  BusTimes& bus = separate_command_bus_ && phase.burst == hw::Burst::none ? channel.command_bus : channel.dq;
-  if (phase.is_status()) return add_polls(phase, bus);
+  last_phase_end_ = phase.end;
+  if (phase.begin >= begin_) return add(phase);
 
-  bus[phase.is_resume() ? resume : command] += counted(phase.begin, phase.data_begin);
-  bus[data] += counted(phase.data_begin, phase.data_end);
-  bus[command] += counted(phase.data_end, phase.end);
-  counts_.page_reads += phase.opening == Opening::read;
-  counts_.sneaks += phase.exited;
-  counts_.undecodable_reads += phase.undecodable;
-  if (phase.closing != Closing::none) add_closing(phase);
+  // Of a phase that spans the restart, only what comes after it counts.
+  hw::Phase rest = phase;
+  for (Time* time : {&rest.begin, &rest.data_begin, &rest.data_end}) *time = std::max(*time, begin_);
+  if (phase.is_status()) {
+    const Time period = (phase.end - phase.begin) / static_cast<Time>(phase.polls.count);
+    rest.polls.count = divide_up(rest.end - rest.begin, period);
+    if (rest.polls.count == 0) return;
+  }
+  add(rest);
 }
 
-void FlashStats::add_polls(const hw::Phase& phase, BusTimes& bus) {
-  const Time time = counted(phase.begin, phase.end);
-  bus[phase.polls.idle ? idle_poll : status] += time;
-  std::uint64_t reads = phase.polls.count;
-  if (reads == 0) return;
-  // Of a run that spans the restart, the reads that end after it.
-  if (phase.begin < begin_) reads = divide_up<std::uint64_t>(time, (phase.end - phase.begin) / reads);
-  counts_.status_reads += reads;
-  counts_.status_misses += reads - (reads && phase.status & hw::status::ready);
-  counts_.interrupts += phase.interrupt;
+void FlashStats::add(const hw::Phase& phase) {
+  Channel& channel = channels_[phase.die.channel];
+  BusTimes& bus = separate_command_bus_ && phase.burst == hw::Burst::none ? channel.command_bus : channel.dq;
+  if (phase.is_status()) {
+    bus[phase.polls.idle ? idle_poll : status] += phase.end - phase.begin;
+    counts_.status_reads += phase.polls.count;
+    counts_.status_hits += (phase.status & hw::status::ready) != 0;
+    counts_.interrupts += phase.interrupt;
+    return;
+  }
+  if (phase.burst == hw::Burst::none) {
+    bus[phase.is_resume() ? resume : command] += phase.end - phase.begin;
+    counts_.page_reads += phase.opening == Opening::read;
+  } else {
+    bus[phase.is_resume() ? resume : command] += phase.data_begin - phase.begin;
+    bus[data] += phase.data_end - phase.data_begin;
+    bus[command] += phase.end - phase.data_end;
+    counts_.sneaks += phase.exited;
+    counts_.undecodable_reads += phase.undecodable;
+  }
+  if (phase.closing != Closing::none) add_closing(phase);
 }
 
 void FlashStats::add_closing(const hw::Phase& phase) {
@@ -132,7 +143,7 @@ void FlashStats::report(Time end, const EnergyOptions& energy, Json& result) con
                      {"suspends", counts_.suspends},
                      {"undecodable_reads", counts_.undecodable_reads},
                      {"status_reads", counts_.status_reads},
-                     {"status_misses", counts_.status_misses},
+                     {"status_misses", counts_.status_reads - counts_.status_hits},
                      {"interrupts", counts_.interrupts},
                      {"sneaks", counts_.sneaks},
                      {"notice_delay_us",

@@ -46,13 +46,11 @@ class FlashStats : public hw::Observer {
 
   struct Counts {
     std::uint64_t page_reads = 0, page_programs = 0, block_erases = 0, multiplane_ops = 0;
-    std::uint64_t status_reads = 0, status_misses = 0, interrupts = 0, sneaks = 0;
+    std::uint64_t status_reads = 0, status_hits = 0, interrupts = 0, sneaks = 0;
     std::uint64_t cache_ops = 0, suspends = 0, undecodable_reads = 0;
   };
 
-  /// The part of an interval that comes after the restart.
-  Time counted(Time from, Time to) const { return std::max(to, begin_) - std::max(from, begin_); }
-  void add_polls(const hw::Phase& phase, BusTimes& bus);
+  void add(const hw::Phase& phase);
   void add_closing(const hw::Phase& phase);
   Json shares(BusTimes Channel::*bus, Time end) const;
 

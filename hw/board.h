@@ -1,0 +1,21 @@
+#pragma once
+
+#include "hw/kernel/die_alarm.h"
+#include "hw/nand/cells.h"
+#include "hw/probe.h"
+
+namespace nandscope::hw {
+
+/// What all channels, packages and dies of one drive share.
+struct Board {
+  Board(Timeline& drive_timeline, const Config& drive_config, Probe& drive_probe)
+      : timeline(drive_timeline), config(drive_config), probe(drive_probe), alarms(timeline), store(config) {}
+
+  Timeline& timeline;
+  const Config& config;
+  Probe& probe;
+  DieAlarmQueue alarms;
+  CellStore store;
+};
+
+}  // namespace nandscope::hw

@@ -1,0 +1,68 @@
+// Alarms at Stage::dies. Dies are many and wait long, so they queue apart from the timeline, which knows only
+// the earliest.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <queue>
+#include <vector>
+
+#include "hw/kernel/timeline.h"
+
+namespace nandscope::hw {
+
+class DieAlarm;
+
+class DieAlarmQueue {
+ public:
+  explicit DieAlarmQueue(Timeline& timeline);
+
+ private:
+  friend class DieAlarm;
+
+  /// A time above an alarm's number, so that one comparison orders both. It is stale once that alarm has been
+  /// set again.
+  __extension__ using Entry = unsigned __int128;
+  static Entry entry(Time time, std::uint64_t number) { return static_cast<Entry>(time) << 64 | number; }
+  static Time time_of(Entry entry) { return static_cast<Time>(entry >> 64); }
+
+  void push(Entry entry) {
+    if (in_order_.empty() || entry > in_order_.back()) {
+      in_order_.push_back(entry);
+    } else {
+      others_.push(entry);
+    }
+    earliest_.set_if_sooner(time_of(entry));
+  }
+  void ring();
+
+  std::deque<Entry> in_order_;  // Equal array times end in the order begun, and need no sorting.
+  std::priority_queue<Entry, std::vector<Entry>, std::greater<>> others_;
+  std::vector<DieAlarm*> alarms_;
+  Alarm earliest_;
+};
+
+/// Calls its action at the time set. Of those in one instant, the alarm that was made first goes first.
+class DieAlarm {
+ public:
+  DieAlarm(DieAlarmQueue& queue, std::function<void()> action)
+      : queue_(queue), number_(queue.alarms_.size()), action_(std::move(action)) {
+    queue.alarms_.push_back(this);
+  }
+  DieAlarm(const DieAlarm&) = delete;
+  DieAlarm& operator=(const DieAlarm&) = delete;
+
+  /// Replaces any earlier setting.
+  void set(Time when) { queue_.push(DieAlarmQueue::entry(time_ = when, number_)); }
+  void cancel() { time_ = never; }
+
+ private:
+  friend class DieAlarmQueue;
+
+  DieAlarmQueue& queue_;
+  std::uint64_t number_;
+  Time time_ = never;
+  std::function<void()> action_;
+};
+
+}  // namespace nandscope::hw
