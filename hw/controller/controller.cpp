@@ -10,7 +10,8 @@
 
 namespace nandscope::hw {
 
-Controller::Controller(const sc_core::sc_module_name& name, const Board& board, std::uint16_t channel)
+Controller::Controller(const sc_core::sc_module_name& name, const Board& board, std::uint16_t channel,
+                       std::function<void()> decide)
     : sc_module(name),
       timeline_(board.timeline),
       config_(board.config),
@@ -22,7 +23,7 @@ Controller::Controller(const sc_core::sc_module_name& name, const Board& board, 
       channel_(channel),
       commands_per_die_(commands_per_die(config_)),
       commands_("commands", timeline_, [this](Command& command) { return admit(command); }),
-      decision_(timeline_, Stage::decisions, [this] { wake(); }) {
+      decision_(timeline_, Stage::decisions, std::move(decide)) {
   bus.bind(*this);
 }
 
@@ -49,12 +50,10 @@ Admission Controller::admit(Command& command) {
   return Admission::taken;
 }
 
-void Controller::wake() {
-  if (on_bus_idle_ && !idle_announced_ && bus_idle()) {
-    idle_announced_ = true;
-    on_bus_idle_();
-  }
-  decide();
+void Controller::announce_idle_bus() {
+  if (!on_bus_idle_ || idle_announced_ || !bus_idle()) return;
+  idle_announced_ = true;
+  on_bus_idle_();
 }
 
 void Controller::prepare(Sequencer& sequencer, Phase& phase) {
@@ -66,7 +65,9 @@ void Controller::prepare(Sequencer& sequencer, Phase& phase) {
 void Controller::prepare_polls(const Polls& polls, Phase& phase) const {
   phase.reset(polls.dies[0]);
   phase.opening = wiring_.dedicated_pins ? Opening::status : Opening::status_enhanced;
-  phase.polls = polls;
+  phase.polls.dies = polls.dies;
+  phase.polls.size = polls.size;
+  phase.polls.repeat = polls.repeat;
   if (!config_.controller.fold_polls) phase.stop_at = 0;
 }
 
@@ -97,14 +98,6 @@ bool Controller::disable() {
   return true;
 }
 
-tlm::tlm_sync_enum Controller::nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& /*step*/,
-                                               sc_core::sc_time& /*delay*/) {
-  phase_ended(item_of<Phase>(payload));
-  respond_to_finished();
-  decide_at(timeline_.now());
-  return tlm::TLM_COMPLETED;
-}
-
 void Controller::advance(Sequencer& sequencer, const Phase& phase) {
   if (sequencer.advance(phase)) scheme_->activated(phase);
   backlog_.refile(sequencer);
@@ -130,7 +123,6 @@ void Controller::learn_ready(Sequencer& sequencer, std::uint8_t status) {
   backlog_.refile(sequencer);
 }
 
-/// Comes last in any handler, because an FTL may answer a response with new commands.
 void Controller::respond_to_finished() {
   while (!backlog_.done.empty()) commands_.respond(backlog_.done.pop_front());
 }

@@ -34,15 +34,19 @@ class Controller : public sc_core::sc_module, protected Initiator<Phase>, protec
     bool in_flight = false;
   };
 
-  Controller(const sc_core::sc_module_name& name, const Board& board, std::uint16_t channel);
+  /// `decide` runs at Stage::decisions.
+  Controller(const sc_core::sc_module_name& name, const Board& board, std::uint16_t channel,
+             std::function<void()> decide);
 
-  /// Runs at Stage::decisions.
-  virtual void decide() = 0;
-  virtual void phase_ended(Phase& phase) = 0;
   /// Whether a command or burst is under way, paused ones included.
   virtual bool carrying() const = 0;
 
   void decide_at(Time time) { decision_.set_if_sooner(time); }
+  /// Comes first in a decision, because an FTL may answer with new commands.
+  void announce_idle_bus();
+  bool announces_idle_bus() const { return static_cast<bool>(on_bus_idle_); }
+  /// Comes last at the end of a phase, for the same reason.
+  void respond_to_finished();
   void prepare(Sequencer& sequencer, Phase& phase);
   void prepare_polls(const Polls& polls, Phase& phase) const;
   void send(Transaction& transaction);
@@ -62,15 +66,11 @@ class Controller : public sc_core::sc_module, protected Initiator<Phase>, protec
 
  private:
   void end_of_elaboration() override;
-  tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
-                                     sc_core::sc_time& delay) override;
   bool needs_status(Slot die) const final { return backlog_[die].needs_status(); }
   void pin_says_ready(Slot die) final;
 
   Admission admit(Command& command);
-  void wake();
   void learn_ready(Sequencer& sequencer, std::uint8_t status);
-  void respond_to_finished();
 
   const Probe& probe_;
   std::uint16_t channel_;

@@ -5,7 +5,8 @@
 namespace nandscope::hw {
 
 ScaController::ScaController(const sc_core::sc_module_name& name, const Board& board, std::uint16_t channel)
-    : Controller(name, board, channel), plane_busy_until_(config_.geometry.dies_per_channel()) {}
+    : Controller(name, board, channel, [this] { decide(); }),
+      plane_busy_until_(config_.geometry.dies_per_channel()) {}
 
 bool ScaController::carrying() const {
   return command_.sequencer || staged_.sequencer || flowing_.sequencer || closing_.sequencer;
@@ -17,6 +18,7 @@ void ScaController::attend(Time time) {
 }
 
 void ScaController::decide() {
+  announce_idle_bus();
   if (control_.in_flight) return attend(timeline_.now());
   const Time now = timeline_.now();
   if (!data_.in_flight && start_burst()) return decide_at(now + config_.bus.sca.t_packet);
@@ -98,6 +100,14 @@ bool ScaController::poll(Time deadline) {
   if (deadline != never) run.stop_at = std::min(run.stop_at, deadline - period + 1);
   send(control_);
   return true;
+}
+
+tlm::tlm_sync_enum ScaController::nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& /*step*/,
+                                                  sc_core::sc_time& /*delay*/) {
+  phase_ended(item_of<Phase>(payload));
+  respond_to_finished();
+  decide_at(timeline_.now());
+  return tlm::TLM_COMPLETED;
 }
 
 void ScaController::phase_ended(Phase& phase) {

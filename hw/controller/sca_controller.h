@@ -18,8 +18,10 @@ class ScaController final : public Controller {
     Time not_before = 0;
   };
 
-  void decide() override;
-  void phase_ended(Phase& phase) override;
+  tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
+                                     sc_core::sc_time& delay) override;
+  void decide();
+  void phase_ended(Phase& phase);
   bool carrying() const override;
   void attend(Time time) override;
 

@@ -6,12 +6,15 @@ namespace nandscope::hw {
 
 SneakingController::SneakingController(const sc_core::sc_module_name& name, const Board& board,
                                        std::uint16_t channel)
-    : Controller(name, board, channel), on_demand_(scheme_->sneaks_on_demand()) {
+    : Controller(name, board, channel, [this] { decide(); }),
+      sweeps_(scheme_->sweeps()),
+      rests_at_once_(!sweeps_ && config_.bus.timing == TimingModel::paper) {
   if (config_.bus.timing == TimingModel::onfi && wiring_.dies_per_target > 1) selection_.emplace(wiring_);
   if (config_.controller.sneak == SneakPolicy::adaptive) judge_.emplace(timing_);
 }
 
 void SneakingController::decide() {
+  announce_idle_bus();
   if (work_.in_flight || aside_.in_flight) return check_burst();
   const Time now = timeline_.now();
   if (now < enable_at_) return decide_at(enable_at_);
@@ -21,7 +24,7 @@ void SneakingController::decide() {
   const Time due = scheme_->due();
   if (due <= now) return poll(scheme_->due_polls());
   if (Sequencer* next = next_to_serve()) return serve(*next);
-  if (const Polls polls = scheme_->idle_polls(); polls.size > 0) return poll(polls);
+  if (const Polls polls = sweeps_ ? scheme_->idle_polls() : Polls{}; polls.size > 0) return poll(polls);
   if (disable()) enable_at_ = now + under_onfi(config_.bus, config_.bus.ac.t_ceh);
   decide_at(due);
 }
@@ -69,8 +72,23 @@ void SneakingController::send_prepared() {
 
 void SneakingController::poll(const Polls& polls) {
   prepare_polls(polls, aside_.phase);
-  aside_.phase.polls.idle = !on_demand_ && bus_idle();
+  aside_.phase.polls.idle = sweeps_ && bus_idle();
   send(aside_);
+}
+
+tlm::tlm_sync_enum SneakingController::nb_transport_bw(tlm::tlm_generic_payload& payload,
+                                                       tlm::tlm_phase& /*step*/,
+                                                       sc_core::sc_time& /*delay*/) {
+  phase_ended(item_of<Phase>(payload));
+  respond_to_finished();
+  const Time now = timeline_.now();
+  if (rests_at_once_ && bus_idle() && scheme_->due() > now && !announces_idle_bus()) {
+    disable();
+    decide_at(scheme_->due());
+  } else {
+    decide_at(now);
+  }
+  return tlm::TLM_COMPLETED;
 }
 
 void SneakingController::phase_ended(Phase& phase) {
@@ -93,7 +111,7 @@ void SneakingController::phase_ended(Phase& phase) {
   Sequencer& sequencer = *owner_;
   sequencer.account(phase);
   advance(sequencer, phase);
-  if (phase.burst != Burst::none) scheme_->burst_ended();
+  if (sweeps_ && phase.burst != Burst::none) scheme_->burst_ended();
   if (phase.exited) {
     paused_die_ = &sequencer;
     paused->write(true);
@@ -110,13 +128,13 @@ void SneakingController::attend(Time time) {
     if (aside_.phase.polls.size > 1 || aside_.phase.polls.repeat) stop(aside_, time);
   } else if (!work_.in_flight) {
     decide_at(time);
-  } else if (sneakable_ && on_demand_) {
+  } else if (sneakable_ && !sweeps_) {
     plan_sneak();
   }
 }
 
 void SneakingController::plan_sneak() {
-  if (!on_demand_) {
+  if (sweeps_) {
     checkpoint_ = scheme_->next_checkpoint(work_.phase);
     if (checkpoint_ < work_.phase.data_end) decide_at(checkpoint_);
     return;

@@ -15,8 +15,10 @@ class SneakingController final : public Controller {
   SneakingController(const sc_core::sc_module_name& name, const Board& board, std::uint16_t channel);
 
  private:
-  void decide() override;
-  void phase_ended(Phase& phase) override;
+  tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
+                                     sc_core::sc_time& delay) override;
+  void decide();
+  void phase_ended(Phase& phase);
   bool carrying() const override { return owner_ || paused_die_; }
   void attend(Time time) override;
 
@@ -41,7 +43,9 @@ class SneakingController final : public Controller {
   bool sneakable_ = false;          // work_ is a burst that may be left.
   Time enable_at_ = 0;              // CE# stays high for tCEH.
   Time checkpoint_ = never;
-  bool on_demand_;
+  bool sweeps_;
+  /// An idle bus needs no decision, where nothing is polled and CE# may fall again within the instant.
+  bool rests_at_once_;
   std::optional<LunSelection> selection_;
   std::optional<SneakJudge> judge_;
 };

@@ -9,7 +9,7 @@ namespace nandscope::hw {
 /// A die's number in the whole drive: channel by channel, and way by way within a channel.
 using DieId = Index<struct DieIdKind>;
 
-struct DieAddress {
+struct alignas(8) DieAddress {
   std::uint16_t channel = 0;
   std::uint16_t way = 0;
   std::uint16_t die = 0;

@@ -16,16 +16,17 @@ class Dcs : public Scheme {
   void deactivated(DieAddress die) override {
     active_[wiring_.slot_of(die)].reset();
     finished_.erase(std::remove(finished_.begin(), finished_.end(), die), finished_.end());
+    if (finished_.empty()) due_ = never;
   }
 
   void line_changed(std::uint32_t line, bool level) override {
     if (!level || !active_[line]) return;
     if (!controller_.needs_status(Slot{line})) return controller_.pin_says_ready(Slot{line});
     finished_.push_back(*active_[line]);
+    due_ = 0;
     controller_.attend(timeline_.now());
   }
 
-  Time due() const override { return finished_.empty() ? never : 0; }
   Polls due_polls() override { return polls_to(&*active_[wiring_.slot_of(finished_.front())], 1); }
 
  private:

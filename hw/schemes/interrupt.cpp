@@ -43,8 +43,6 @@ class Ics : public Scheme {
     dismiss(line);
   }
 
-  Time due() const override { return raised_->due; }
-
   Polls due_polls() override {
     Line& line = *raised_;
     // Still low after a whole round: a die finished just after it was asked.
@@ -91,11 +89,14 @@ class Ics : public Scheme {
     if (now < line.masked_until) return;
     line.due = now + config_.controller.irq_latency;
     line.next = std::exchange(place_of(none_), &line);
+    due_ = raised_->due;
     controller_.attend(line.due);
   }
 
   void dismiss(Line& line) {
-    if (std::exchange(line.due, never) != never) place_of(line) = line.next;
+    if (std::exchange(line.due, never) == never) return;
+    place_of(line) = line.next;
+    due_ = raised_->due;
   }
 
   /// A released line rises slowly. Ignoring it meanwhile saves asking dies that never interrupted.

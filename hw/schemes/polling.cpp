@@ -12,31 +12,24 @@ class Wocs : public Scheme {
   using Scheme::Scheme;
 
   void activated(const Phase& confirm) override {
-    sweeping_ = false;  // Commands go out only after the sweep.
-    const auto place = from(wiring_.slot_of(confirm.die));
+    end_sweep();  // Commands go out only after it.
+    const auto place = from(confirm.die);
     if (place == active_.end() || *place != confirm.die) active_.insert(place, confirm.die);
   }
 
-  void deactivated(DieAddress die) override { active_.erase(from(wiring_.slot_of(die))); }
+  void deactivated(DieAddress die) override {
+    active_.erase(from(die));
+    go_on_from(cursor_);
+  }
 
   /// A high R/B# settles its way's reads. Programs and erases stay, for their pass or fail.
   void line_changed(std::uint32_t way, bool level) override {
     if (!level) return;
-    const std::uint32_t end = (way + 1) * wiring_.dies_per_way;
-    for (auto die = from(way * wiring_.dies_per_way); die != active_.end() && wiring_.slot_of(*die) < end;) {
-      const Slot slot = wiring_.slot_of(*die);
-      if (!controller_.needs_status(slot)) controller_.pin_says_ready(slot);
-      die = from(slot + 1);
+    for (auto next = from({0, static_cast<std::uint16_t>(way)}); next != active_.end() && next->way == way;) {
+      const DieAddress die = *next;
+      if (!controller_.needs_status(wiring_.slot_of(die))) controller_.pin_says_ready(wiring_.slot_of(die));
+      next = from(after(die));
     }
-  }
-
-  void burst_ended() override {
-    sweeping_ = true;
-    cursor_ = 0;
-  }
-
-  Time due() const override {
-    return sweeping_ && !active_.empty() && wiring_.slot_of(active_.back()) >= cursor_ ? 0 : never;
   }
 
   Polls due_polls() override {
@@ -44,27 +37,50 @@ class Wocs : public Scheme {
     return polls_to(run_.data(), run_.size());
   }
 
+  void polled(const Phase& run) override { go_on_from(after(run.die)); }
+
+  bool sweeps() const override { return true; }
+
+  void burst_ended() override {
+    sweeping_ = true;
+    go_on_from({});
+  }
+
   Polls idle_polls() override {
-    sweeping_ = false;
+    end_sweep();
     run_.resize(active_.size());
     std::rotate_copy(active_.begin(), from(cursor_), active_.end(), run_.begin());
     return polls_to(run_.data(), run_.size(), true);
   }
 
-  void polled(const Phase& run) override { cursor_ = wiring_.slot_of(run.die) + 1; }
-
-  bool sneaks_on_demand() const override { return false; }
   bool has_dies_to_sweep() const override { return !active_.empty(); }
 
  private:
-  DieList::iterator from(std::uint32_t slot) {
-    return std::find_if(active_.begin(), active_.end(),
-                        [&](DieAddress die) { return wiring_.slot_of(die) >= slot; });
+  static DieAddress after(DieAddress die) {
+    return {die.channel, die.way, static_cast<std::uint16_t>(die.die + 1)};
+  }
+  static std::uint32_t order_of(DieAddress at) { return std::uint32_t{at.way} << 16 | at.die; }
+  static bool precedes(DieAddress a, DieAddress b) { return order_of(a) < order_of(b); }
+
+  DieList::iterator from(DieAddress first) {
+    auto place = active_.begin();
+    while (place != active_.end() && precedes(*place, first)) ++place;
+    return place;
+  }
+
+  void go_on_from(DieAddress cursor) {
+    cursor_ = cursor;
+    due_ = sweeping_ && !active_.empty() && !precedes(active_.back(), cursor_) ? 0 : never;
+  }
+
+  void end_sweep() {
+    sweeping_ = false;
+    due_ = never;
   }
 
   DieList active_;  // By slot.
   DieList run_;     // A copy, because R/B# may settle a die in the middle of a run.
-  std::uint32_t cursor_ = 0;
+  DieAddress cursor_;
   bool sweeping_ = false;  // The sweep after a burst; it goes ahead of other work.
 };
 

@@ -46,23 +46,25 @@ class Scheme {
   virtual void deactivated(DieAddress die) = 0;
   /// Every line counts as high until this says otherwise.
   virtual void line_changed(std::uint32_t /*line*/, bool /*level*/) {}
-  /// A burst has ended or been left.
-  virtual void burst_ended() {}
 
   /// When status reads next go ahead of all other work, or `never`.
-  virtual Time due() const = 0;
+  Time due() const { return due_; }
   /// Those reads, asked for at or after that time. The run stops at the first die that is ready.
   virtual Polls due_polls() = 0;
-  /// The dies, if any, to poll round and round while nothing else wants the bus.
-  virtual Polls idle_polls() { return {}; }
-  /// Called with each such run, before deactivated(). Its list of dies must last until then.
+  /// Called with each run of polls, before deactivated(). Its list of dies must last until then.
   virtual void polled(const Phase& /*run*/) {}
 
-  /// Whether due status reads and new commands end a burst at once.
-  virtual bool sneaks_on_demand() const { return true; }
   /// Whether the status reads due by `time` might find a program or erase done.
   virtual bool may_finish_a_write(Time /*time*/) const { return true; }
-  /// If not on demand: the next moment after now at which to leave this burst if there is anything to send.
+
+  /// Whether it asks dies in turn. Otherwise it knows when to ask, and its status reads and new commands end
+  /// a burst at once. Only a scheme that sweeps gets the calls below.
+  virtual bool sweeps() const { return false; }
+  /// A burst has ended or been left.
+  virtual void burst_ended() {}
+  /// The dies, if any, to poll round and round while nothing else wants the bus.
+  virtual Polls idle_polls() { return {}; }
+  /// The next moment after now at which to leave this burst if there is anything to send.
   virtual Time next_checkpoint(const Phase& /*burst*/) const { return never; }
   /// Whether any die waits to be asked at a checkpoint.
   virtual bool has_dies_to_sweep() const { return false; }
@@ -72,6 +74,7 @@ class Scheme {
     return {first, static_cast<std::uint32_t>(count), repeat};
   }
 
+  Time due_ = never;
   Client& controller_;
   Timeline& timeline_;
   const Config& config_;

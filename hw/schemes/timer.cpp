@@ -54,7 +54,6 @@ class Timer : public Scheme {
     }
   }
 
-  Time due() const override { return agenda_.empty() ? never : agenda_.back().time; }
   Polls due_polls() override { return polls_to(&agenda_.back().die, 1); }
 
   void polled(const Phase& run) override {
@@ -113,11 +112,13 @@ class Timer : public Scheme {
   void schedule(DieAddress die, Time time) {
     const auto later = [time](const Appointment& other) { return other.time > time; };
     agenda_.insert(std::partition_point(agenda_.begin(), agenda_.end(), later), {time, die});
+    due_ = agenda_.back().time;
   }
 
   void unschedule(DieAddress die) {
     const auto same = [die](const Appointment& other) { return other.die == die; };
     agenda_.erase(std::find_if(agenda_.rbegin(), agenda_.rend(), same).base() - 1);
+    due_ = agenda_.empty() ? never : agenda_.back().time;
   }
 
   std::vector<DieRecord> dies_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <vector>
 
 #include "hw/nand/geometry.h"
@@ -32,17 +33,16 @@ class Parallelism {
    public:
     /// Returns whether another member is busy at `begin`.
     bool join(std::uint32_t member, Time begin, Time end) {
-      const bool leads = member == leader_;
-      const Time others = leads ? runner_up_ : longest_;
-      runner_up_ = leads ? runner_up_ : std::max(runner_up_, std::min(longest_, end));
-      leader_ = end > longest_ ? member : leader_;
-      longest_ = std::max(longest_, end);
+      // No branch here could be predicted.
+      const Time others = longest_[member == leader_];
+      longest_[1] = std::max(longest_[1], std::min(others, end));
+      leader_ += (member - leader_) * (end > longest_[0]);
+      longest_[0] = std::max(longest_[0], end);
       return others > begin;
     }
 
    private:
-    Time longest_ = 0;
-    Time runner_up_ = 0;
+    std::array<Time, 2> longest_{};  // The leader's, then the runner-up's.
     std::uint32_t leader_ = 0;
   };
 
