@@ -35,7 +35,10 @@ struct Request : Carried {
   std::vector<hw::Tag> tags;  ///< Result of a read: what each page touched holds.
   RequestTimes times;         ///< Result.
 
-  std::uint64_t parts_left = 0;  ///< The drive's own count.
+  // The drive's own.
+  std::uint64_t parts_left = 0;
+  Time due = 0;  ///< When the firmware starts it.
+  Request* next_arrival = nullptr;
 };
 
 /// What a trimmed page holds.

@@ -68,30 +68,30 @@ class Probe {
   enum Kind : unsigned { phases = 1, notices = 2, dies = 4, lines = 8, violations = 16, everything = 31 };
 
   void attach(Observer& observer, unsigned kinds) {
+    if (kinds & phases) phases_.add(observer);
+    if (kinds & notices) notices_.add(observer);
+    if (kinds & dies) dies_.add(observer);
+    if (kinds & lines) lines_.add(observer);
+    if (kinds & violations) violations_.add(observer);
     wanted_ |= kinds;
-    if (kinds & phases) phases_.push_back(&observer);
-    if (kinds & notices) notices_.push_back(&observer);
-    if (kinds & dies) dies_.push_back(&observer);
-    if (kinds & lines) lines_.push_back(&observer);
-    if (kinds & violations) violations_.push_back(&observer);
   }
 
   bool wants(Kind kind) const { return wanted_ & kind; }
 
   void emit(const Phase& phase) const {
-    for (Observer* observer : phases_) observer->on_phase(phase);
+    phases_.tell([&](Observer& observer) { observer.on_phase(phase); });
   }
   void emit(const Notice& notice) const {
-    for (Observer* observer : notices_) observer->on_notice(notice);
+    notices_.tell([&](Observer& observer) { observer.on_notice(notice); });
   }
   void emit(const DieEvent& event) const {
-    for (Observer* observer : dies_) observer->on_die(event);
+    dies_.tell([&](Observer& observer) { observer.on_die(event); });
   }
   void emit(const LineEvent& event) const {
-    for (Observer* observer : lines_) observer->on_line(event);
+    lines_.tell([&](Observer& observer) { observer.on_line(event); });
   }
   void emit(const Violation& violation) const {
-    for (Observer* observer : violations_) observer->on_violation(violation);
+    violations_.tell([&](Observer& observer) { observer.on_violation(violation); });
   }
 
   /// No event still to come, nor the one being delivered, begins before this time.
@@ -104,9 +104,27 @@ class Probe {
   void track(const Time& busy_since) { busy_since_.push_back(&busy_since); }
 
  private:
-  std::vector<Observer*> phases_, notices_, dies_, lines_, violations_;
-  std::vector<const Time*> busy_since_;
+  /// The observers of one kind. Mostly there is one, whose call the compiler can then inline.
+  class Audience {
+   public:
+    void add(Observer& observer) {
+      only_ = all_.empty() ? &observer : nullptr;
+      all_.push_back(&observer);
+    }
+    template <class Call>
+    void tell(Call call) const {
+      if (only_) return call(*only_);
+      for (Observer* observer : all_) call(*observer);
+    }
+
+   private:
+    Observer* only_ = nullptr;
+    std::vector<Observer*> all_;
+  };
+
   unsigned wanted_ = 0;
+  Audience phases_, notices_, dies_, lines_, violations_;
+  std::vector<const Time*> busy_since_;
 };
 
 }  // namespace nandscope::hw

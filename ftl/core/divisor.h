@@ -16,8 +16,10 @@ class Divisor {
 
   Result divide(std::uint64_t number) const {
     __extension__ using Wide = unsigned __int128;
-    const auto estimate = static_cast<std::uint64_t>((Wide{number} * reciprocal_) >> 64);  // At most 1 short.
-    const std::uint64_t quotient = estimate + (number - estimate * value_ >= value_);
+    // The product is exact for any number below the reciprocal.
+    const std::uint64_t quotient = number < reciprocal_
+                                       ? static_cast<std::uint64_t>(Wide{number + 1} * reciprocal_ >> 64)
+                                       : number / value_;
     return {quotient, static_cast<std::uint32_t>(number - quotient * value_)};
   }
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "ftl/space/prefill.h"
 
 namespace nandscope::ftl {
@@ -20,6 +22,8 @@ Ftl::Ftl(const hw::Config& hardware, const Config& config, const Policies& polic
                  binder_.allocator().collects_twins()),
       buffer_(config.write_buffer ? std::make_unique<WriteBuffer>(context_, store_) : nullptr),
       decoder_(config.t_ecc_decode),
+      has_timers_(config.t_ecc_decode || config.t_ecc_encode || config.gc_idle_after ||
+                  hardware.nand.ispp.enabled),
       idle_from_(config.gc_idle_after ? config.gc_idle_after : never) {
   if (hardware.nand.ispp.enabled) {
     regulator_ = std::make_unique<Regulator>(context_, map_, dispatcher_, store_,
@@ -38,35 +42,44 @@ bool Ftl::accept(Request& request, Time now) {
     processor_free_ += static_cast<Time>(static_cast<double>(request.bytes) * second /
                                          static_cast<double>(context_.config.buffer_bandwidth));
   }
-  arrivals_.push_back({&request, processor_free_});
+  request.due = processor_free_;
+  request.next_arrival = nullptr;
+  (first_arrival_ ? last_arrival_->next_arrival : first_arrival_) = &request;
+  last_arrival_ = &request;
   ++open_requests_;
-  idle_from_ = rewrite_from_ = never;
-  collector_.set_idle(false);
-  if (regulator_) regulator_->set_idle(false);
+  if (has_timers_) {
+    idle_from_ = rewrite_from_ = never;
+    collector_.set_idle(false);
+    if (regulator_) regulator_->set_idle(false);
+  }
   return true;
 }
 
 void Ftl::run(Time now) {
   context_.now = now;
-  while (decoder_.next_due() <= now) on_decoded(decoder_.pop());
-  while (context_.encoder.next_due() <= now) {
+  if (has_timers_) finish_coding();
+  while (next_start() <= now) start(*std::exchange(first_arrival_, first_arrival_->next_arrival));
+  if (has_timers_) use_idle_time();
+  settle();
+}
+
+void Ftl::finish_coding() {
+  while (decoder_.next_due() <= context_.now) on_decoded(decoder_.pop());
+  while (context_.encoder.next_due() <= context_.now) {
     Job& job = context_.encoder.pop();
     job.task == Task::collect ? collector_.on_encoded(job) : binder_.submit(job);
   }
-  while (next_start() <= now) {
-    Request& request = *arrivals_.front().request;
-    arrivals_.pop_front();
-    start(request);
-  }
-  if (idle_from_ <= now) {
+}
+
+void Ftl::use_idle_time() {
+  if (idle_from_ <= context_.now) {
     idle_from_ = never;
     collector_.set_idle(true);
   }
-  if (rewrite_from_ <= now) {
+  if (rewrite_from_ <= context_.now) {
     rewrite_from_ = never;
     regulator_->set_idle(true);
   }
-  settle();
 }
 
 void Ftl::start(Request& request) {
@@ -174,7 +187,7 @@ void Ftl::complete(hw::Command& command, Time now) {
       collector_.on_erased(job);
       break;
   }
-  settle();
+  if (binder_.undecided() || !space_.changed.empty() || dispatcher_.any_awake()) settle();
 }
 
 void Ftl::on_decoded(Job& job) { job.task == Task::collect ? collector_.on_read(job) : store_.on_read(job); }

@@ -31,6 +31,7 @@ class Ftl final : JobClient {
   void complete(hw::Command& command, Time now);
   void on_bus_idle(Time now);
   Time next_due() const {
+    if (!has_timers_) return next_start();
     return std::min(
         {next_start(), decoder_.next_due(), context_.encoder.next_due(), idle_from_, rewrite_from_});
   }
@@ -41,15 +42,12 @@ class Ftl final : JobClient {
   void swap_mapping(Lpn a, Lpn b);
 
  private:
-  struct Arrival {
-    Request* request;
-    Time due;
-  };
-
   Time next_start() const {
-    if (arrivals_.empty() || open_pages_ >= max_open_pages) return never;
-    return std::max(arrivals_.front().due, context_.now);
+    if (!first_arrival_ || open_pages_ >= max_open_pages) return never;
+    return std::max(first_arrival_->due, context_.now);
   }
+  void finish_coding();
+  void use_idle_time();
   void start(Request& request);
   void start_pages(Request& request);
   void start_trim(Request& request);
@@ -71,7 +69,9 @@ class Ftl final : JobClient {
   std::unique_ptr<WriteBuffer> buffer_;
   std::unique_ptr<Regulator> regulator_;  // Only where the NAND has ISPP steps.
   DelayLine decoder_;
-  std::deque<Arrival> arrivals_;
+  bool has_timers_;  // Whether anything but a request can fall due.
+  Request* first_arrival_ = nullptr;
+  Request* last_arrival_ = nullptr;
   Time processor_free_ = 0;
   std::uint64_t open_requests_ = 0;
   std::uint64_t open_pages_ = 0;

@@ -52,11 +52,12 @@ class PageMap {
   void trim(Lpn lpn) { replace(lpn, trimmed_value); }
 
   /// Puts an untouched page's initial data into the flash, in no simulated time.
-  void place(Lpn lpn, PlaneId plane, Stream stream = Stream::placed) {
+  Place place(Lpn lpn, PlaneId plane, Stream stream = Stream::placed) {
     const Place at = program_now(plane, stream, initial_tag(lpn));
     assign(lpn, at);
     space_.programmed(at);
     ++placed_pages_;
+    return at;
   }
   /// The same for a page that has been overwritten since.
   void place_invalid(PlaneId plane, Stream stream) {

@@ -47,19 +47,15 @@ bool PageStore::access(Job& job) {
     job.client->on_done(job);
     return false;
   }
-  if (entry.untouched()) {
-    const PlaneId plane = binder_.book_home(job.lpn);
-    if (!space_.has_room(plane, Stream::placed)) {
-      unplaced_[plane].push(job);
-      return true;
-    }
-    map_.place(job.lpn, plane);
-  }
-  return read_flash(job);
+  if (entry.in_flash()) return read_flash(job, context_.place(entry.ppn()));
+  const PlaneId plane = binder_.book_home(job.lpn);
+  if (space_.has_room(plane, Stream::placed)) return read_flash(job, map_.place(job.lpn, plane));
+  unplaced_[plane].push(job);
+  return true;
 }
 
-bool PageStore::read_flash(Job& job) {
-  job.place = context_.place(map_[job.lpn].ppn());
+bool PageStore::read_flash(Job& job, const Place& at) {
+  job.place = at;
   space_.begin_read(job.place);
   const bool writes = job.task == Task::write;
   if (writes) {
@@ -149,8 +145,7 @@ void PageStore::review(PlaneId plane) {
   }
   while (!unplaced.empty() && space_.has_room(plane, Stream::placed)) {
     Job& job = unplaced.pop();
-    map_.place(job.lpn, plane);
-    if (!read_flash(job)) release(job.lpn);
+    if (!read_flash(job, map_.place(job.lpn, plane))) release(job.lpn);
   }
 }
 

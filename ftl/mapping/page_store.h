@@ -38,7 +38,7 @@ class PageStore {
   // Each of these returns whether the job still needs its page locked.
   bool start(Job& job);
   bool access(Job& job);
-  bool read_flash(Job& job);
+  bool read_flash(Job& job, const Place& at);
 
   void program(Job& job, hw::Tag old);
   void drop(Lpn lpn);

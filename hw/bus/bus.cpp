@@ -126,10 +126,7 @@ void Bus::finish(Lane& lane) {
   deliver(phase);
   probe_.emit(phase);
   lane.busy_since = never;
-
-  tlm::tlm_phase step = tlm::BEGIN_RESP;
-  sc_core::sc_time delay;
-  controller->nb_transport_bw(*lane.payload, step, delay);
+  controller.backward(*lane.payload, tlm::BEGIN_RESP);
 }
 
 /// Every die sees the wires, but only those that would act on the phase are told.

@@ -43,8 +43,13 @@ enum class Closing : std::uint8_t {
 
 /// Whether the closing only hands over one part of an array operation.
 constexpr bool more_follows(Closing closing) {
-  return closing == Closing::read_plane || closing == Closing::program_plane ||
-         closing == Closing::program_page || closing == Closing::erase_plane;
+  switch (closing) {
+    case Closing::read_plane:
+    case Closing::program_plane:
+    case Closing::program_page:
+    case Closing::erase_plane: return true;
+    default: return false;
+  }
 }
 
 /// Bits of the status register.

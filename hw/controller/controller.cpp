@@ -79,17 +79,13 @@ void Controller::send(Transaction& transaction) {
     enabled_ = enable;
   }
   transaction.in_flight = true;
-  tlm::tlm_phase step = tlm::BEGIN_REQ;
-  sc_core::sc_time delay;
-  bus->nb_transport_fw(transaction.payload, step, delay);
+  bus.forward(transaction.payload, tlm::BEGIN_REQ);
 }
 
 void Controller::stop(Transaction& transaction, Time time) {
   if (time >= transaction.phase.stop_at) return;
   transaction.phase.stop_at = time;
-  tlm::tlm_phase step = stop_request();
-  sc_core::sc_time delay;
-  bus->nb_transport_fw(transaction.payload, step, delay);
+  bus.forward(transaction.payload, stop_request());
 }
 
 bool Controller::disable() {

@@ -73,12 +73,12 @@ class Receiver : public Target<Item> {
     if (admission == Admission::full) return;
     waiting_ = nullptr;
     if (admission == Admission::invalid) return begin_response(payload);
-    call_back(payload, tlm::END_REQ);
+    socket.backward(payload, tlm::END_REQ);
   }
 
   void begin_response(tlm::tlm_generic_payload& payload) {
     if (response_open_) return responses_.push_back(&payload);
-    response_open_ = call_back(payload, tlm::BEGIN_RESP) == tlm::TLM_ACCEPTED;
+    response_open_ = socket.backward(payload, tlm::BEGIN_RESP) == tlm::TLM_ACCEPTED;
   }
 
   void end_response() {
@@ -88,11 +88,6 @@ class Receiver : public Target<Item> {
       responses_.pop_front();
       begin_response(next);
     }
-  }
-
-  tlm::tlm_sync_enum call_back(tlm::tlm_generic_payload& payload, tlm::tlm_phase phase) {
-    sc_core::sc_time delay;
-    return socket->nb_transport_bw(payload, phase, delay);
   }
 
   Timeline& timeline_;

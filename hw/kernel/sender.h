@@ -55,9 +55,7 @@ class Sender : public Initiator<Item>, tlm::tlm_mm_interface {
     payload.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
     payload.acquire();
 
-    tlm::tlm_phase phase = tlm::BEGIN_REQ;
-    sc_core::sc_time delay;
-    const tlm::tlm_sync_enum answer = socket->nb_transport_fw(payload, phase, delay);
+    const tlm::tlm_sync_enum answer = socket.forward(payload, tlm::BEGIN_REQ);
     if (answer == tlm::TLM_ACCEPTED) unaccepted_ = &payload;
     if (answer == tlm::TLM_COMPLETED) finish(payload);
   }

@@ -33,7 +33,8 @@ Host::Host(const sc_core::sc_module_name& name, hw::Timeline& timeline, const Ho
     if (options.arbitration == Arbitration::round_robin) stream.weight = 1;
     read_ahead(queues_.emplace_back(std::move(stream)));
   }
-  set_alarm(0);
+  turn_ = queues_.begin();
+  alarm_.set(next_due());
 }
 
 double Host::progress() const {
@@ -53,27 +54,27 @@ void Host::submit(const Access& access) {
 
 void Host::admit() {
   const Time now = timeline_.now();
-  while (in_flight_ < depth_) {
-    Queue* queue = arbitrate(now);
-    if (!queue) break;
-    issue(*queue);
-  }
-  set_alarm(now);
+  Time due = next_due();
+  for (; due <= now; due = next_due()) issue(arbitrate(now));
+  alarm_.set_if_sooner(due);
 }
 
-Host::Queue* Host::arbitrate(Time now) {
-  if (Queue& queue = queues_[turn_]; grants_ < queue.weight && queue.due() <= now) {
-    ++grants_;
-    return &queue;
+Time Host::next_due() const {
+  Time due = never;
+  if (in_flight_ == depth_) return due;
+  for (const Queue& queue : queues_) due = std::min(due, queue.due());
+  return due;
+}
+
+Host::Queue& Host::arbitrate(Time now) {
+  if (grants_ >= turn_->weight || turn_->due() > now) {
+    grants_ = 0;
+    do {
+      if (++turn_ == queues_.end()) turn_ = queues_.begin();
+    } while (turn_->due() > now);
   }
-  for (std::size_t tried = 0, next = turn_; tried < queues_.size(); ++tried) {
-    if (++next == queues_.size()) next = 0;
-    if (queues_[next].due() > now) continue;
-    turn_ = next;
-    grants_ = 1;
-    return &queues_[next];
-  }
-  return nullptr;
+  ++grants_;
+  return *turn_;
 }
 
 Transaction& Host::fresh_transaction() {
@@ -124,13 +125,6 @@ void Host::read_ahead(Queue& queue) {
   queue.next.time = never;
 }
 
-void Host::set_alarm(Time now) {
-  if (in_flight_ == depth_) return;
-  Time due = never;
-  for (const Queue& queue : queues_) due = std::min(due, queue.due());
-  alarm_.set_if_sooner(std::max(due, now));
-}
-
 void Host::send(Transaction& transaction) {
   if (!transaction.ranges.empty()) return send_ranges(transaction);
   transaction.id = sent_++;
@@ -179,10 +173,11 @@ void Host::complete(Transaction& transaction) {
 
   Queue& queue = queues_[transaction.stream];
   if (!queue.timed) queue.free_since[advance(queue.freed, queue.depth)] = now;
+  const bool was_full = queue.in_flight == queue.depth || in_flight_ == depth_;
   --queue.in_flight;
   --in_flight_;
   spare_.push_back(&transaction);
-  set_alarm(now);
+  if (was_full) alarm_.set_if_sooner(std::max(next_due(), now));
 }
 
 }  // namespace nandscope::tb

@@ -67,11 +67,13 @@ class Host : public sc_core::sc_module {
   };
 
   void admit();
-  Queue* arbitrate(Time now);
+  /// When a request may next be issued.
+  Time next_due() const;
+  /// Some queue must be due.
+  Queue& arbitrate(Time now);
   Transaction& fresh_transaction();
   void issue(Queue& queue);
   void read_ahead(Queue& queue);
-  void set_alarm(Time now);
   void send(Transaction& transaction);
   void send_ranges(Transaction& whole);
   void on_response(ftl::Request& request, bool accepted);
@@ -89,7 +91,7 @@ class Host : public sc_core::sc_module {
   hw::Alarm alarm_;
 
   std::vector<Queue> queues_;
-  std::size_t turn_ = 0;
+  std::vector<Queue>::iterator turn_;
   std::uint32_t grants_ = 0;  // To the queue whose turn it is.
   std::uint32_t in_flight_ = 0;
   std::uint64_t sent_ = 0;
