@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <new>
 #include <vector>
 
 #include "ftl/core/setup.h"
@@ -38,6 +39,9 @@ enum class Stream : std::uint8_t {
 
 /// The work on one page. It is also the flash command of its current step.
 struct Job : hw::Command {
+  Job() = default;
+  Job(Task its_task, Lpn page, JobClient* its_client) : task(its_task), lpn(page), client(its_client) {}
+
   Task task = Task::read;
   Stream stream = Stream::host;
   bool whole = false;     ///< A write that needs nothing of the old page.
@@ -96,12 +100,8 @@ class JobPool {
   /// A job that serves request number `request`.
   Job& make(Task task, Lpn lpn, JobClient* client, std::uint64_t request) {
     if (spare_.empty()) spare_.push_back(&jobs_.emplace_back());
-    Job& job = *spare_.back();
+    Job& job = *new (spare_.back()) Job(task, lpn, client);
     spare_.pop_back();
-    job = blank_;
-    job.task = task;
-    job.lpn = lpn;
-    job.client = client;
     job.request = request;
     return job;
   }
@@ -109,7 +109,6 @@ class JobPool {
   std::size_t in_use() const { return jobs_.size() - spare_.size(); }
 
  private:
-  Job blank_;  // Copying it is quicker than the string instruction that compilers clear a job with.
   std::deque<Job> jobs_;
   std::vector<Job*> spare_;
 };

@@ -47,7 +47,11 @@ bool PageStore::access(Job& job) {
     job.client->on_done(job);
     return false;
   }
-  if (entry.in_flash()) return read_flash(job, context_.place(entry.ppn()));
+  if (entry.in_flash()) {
+    const Place at = context_.place(entry.ppn());
+    context_.port.cells(context_.die_of(at.plane)).prefetch(context_.row(at));
+    return read_flash(job, at);
+  }
   const PlaneId plane = binder_.book_home(job.lpn);
   if (space_.has_room(plane, Stream::placed)) return read_flash(job, map_.place(job.lpn, plane));
   unplaced_[plane].push(job);

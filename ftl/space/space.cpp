@@ -47,10 +47,10 @@ std::uint32_t Space::open_block(PlaneId plane, Stream stream) {
       return blocks_[context_.place(plane, a.second).id].erases <
              blocks_[context_.place(plane, b.second).id].erases;
     };
-    auto chosen = state.erased.begin();
-    if (stream == Stream::cold) chosen = std::max_element(chosen, state.erased.end(), less_worn);
+    auto chosen = state.erased.rbegin();
+    if (stream == Stream::cold) chosen = std::max_element(chosen, state.erased.rend(), less_worn);
     block = chosen->second;
-    state.erased.erase(chosen);
+    state.erased.erase(chosen.base() - 1);
   }
   --state.free_blocks;
   Block& opened = blocks_[context_.place(plane, block).id];
@@ -153,7 +153,9 @@ void Space::erased(const Place& at) {
   block.state = State::free;
   ++block.erases;
   ++state.free_blocks;
-  state.erased.emplace(context_.config.dynamic_wear_levelling ? block.erases : ++erases_, at.block);
+  const Erased entry{context_.config.dynamic_wear_levelling ? block.erases : ++erases_, at.block};
+  state.erased.insert(std::lower_bound(state.erased.begin(), state.erased.end(), entry, std::greater()),
+                      entry);
 }
 
 bool Space::retire(const Place& at) {

@@ -2,7 +2,7 @@
 
 #include <array>
 #include <optional>
-#include <set>
+#include <vector>
 
 #include "ftl/collection/victim_policy.h"
 #include "ftl/core/context.h"
@@ -112,7 +112,9 @@ class Space {
     std::uint32_t page = 0;  // 0 while there is no open block.
   };
 
-  struct Plane {
+  using Erased = std::pair<std::uint64_t, std::uint32_t>;  // A rank, and a block.
+
+  struct alignas(64) Plane {
     std::array<OpenBlock, 4> open;
     std::uint32_t free_blocks = 0;
     std::uint32_t gainful = 0;  // Candidates whose collection would free something.
@@ -122,10 +124,10 @@ class Space {
 
     std::uint32_t good_blocks = 0;
     std::uint32_t first_unused = 0;
-    std::uint32_t least_erases = 0;                            // No candidate has had fewer.
-    std::vector<std::uint32_t> factory_bad;                    // Those not below first_unused, descending.
-    std::vector<std::uint32_t> retired;                        // Not yet emptied.
-    std::set<std::pair<std::uint64_t, std::uint32_t>> erased;  // Rank and block; the lowest is opened next.
+    std::uint32_t least_erases = 0;          // No candidate has had fewer.
+    std::vector<std::uint32_t> factory_bad;  // Those not below first_unused, descending.
+    std::vector<std::uint32_t> retired;      // Not yet emptied.
+    std::vector<Erased> erased;              // Descending: the last is opened next.
   };
 
   std::size_t index(Stream stream) const {

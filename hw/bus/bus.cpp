@@ -43,6 +43,8 @@ tlm::tlm_sync_enum Bus::nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::
     lane.busy_since = phase.begin;
   }
   if (phase.stop_at != never) stop(phase);
+  lane.die = &die_at(phase.is_status() ? phase.polls.last() : phase.die);
+  lane.die->prefetch();
   lane.end.set(phase.end);
   return tlm::TLM_ACCEPTED;
 }
@@ -118,26 +120,22 @@ std::uint64_t Bus::polls_until_ready(const Phase& phase) const {
 void Bus::finish(Lane& lane) {
   Phase& phase = *lane.phase;
   if (phase.is_status()) {
-    phase.die = phase.polls.at(phase.polls.count - 1);
+    phase.die = phase.polls.last();
     phase.sampled_at = phase.end - timing_.opening(phase.opening) + timing_.status_sample(phase.opening);
   }
   burst_open_ |= phase.exited;
 
-  deliver(phase);
+  if (siblings_hear_80h_ && phase.opening == Opening::program) clear_siblings(phase.die);
+  lane.die->receive(phase);
   probe_.emit(phase);
   lane.busy_since = never;
   controller.backward(*lane.payload, tlm::BEGIN_RESP);
 }
 
-/// Every die sees the wires, but only those that would act on the phase are told.
-void Bus::deliver(Phase& phase) {
-  if (siblings_hear_80h_ && phase.opening == Opening::program) {
-    for (DieAddress sibling{phase.die.channel, phase.die.way}; sibling.die < wiring_.dies_per_way;
-         ++sibling.die) {
-      if (sibling != phase.die) die_at(sibling).clear_registers();
-    }
+void Bus::clear_siblings(DieAddress die) const {
+  for (DieAddress sibling{die.channel, die.way}; sibling.die < wiring_.dies_per_way; ++sibling.die) {
+    if (sibling != die) die_at(sibling).clear_registers();
   }
-  die_at(phase.die).receive(phase);
 }
 
 }  // namespace nandscope::hw

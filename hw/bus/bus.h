@@ -35,6 +35,7 @@ class Bus : public sc_core::sc_module, Target<Phase> {
     Alarm end;
     tlm::tlm_generic_payload* payload = nullptr;
     Phase* phase = nullptr;
+    Die* die = nullptr;  // Where the phase ends.
     Time busy_since = never;
   };
 
@@ -45,7 +46,7 @@ class Bus : public sc_core::sc_module, Target<Phase> {
   void stop(Phase& phase) const;
   std::uint64_t polls_until_ready(const Phase& phase) const;
   void finish(Lane& lane);
-  void deliver(Phase& phase);
+  void clear_siblings(DieAddress die) const;
   Die& die_at(DieAddress address) const { return *dies_[wiring_.slot_of(address)]; }
 
   Timeline& timeline_;

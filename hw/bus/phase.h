@@ -73,6 +73,7 @@ struct Polls {
 
   /// Most runs end in their first lap, which needs no division.
   DieAddress at(std::uint64_t index) const { return dies[index < size ? index : index % size]; }
+  DieAddress last() const { return at(count - 1); }
 };
 
 /// What the controller fills in.

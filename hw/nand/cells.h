@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hw/base/prefetch.h"
 #include "hw/base/zeroed_table.h"
 #include "hw/nand/command.h"
 
@@ -30,6 +31,7 @@ class Cells {
   Cells(const Config& config, DieId die, CellStore& store);
 
   Tag tag(Row row) const { return ~store_.inverted_tags[page_index(row)]; }
+  void prefetch(Row row) const { nandscope::prefetch(&store_.inverted_tags[page_index(row)]); }
   /// The step that the page was programmed with.
   IsppStep step(Row row) const {
     return store_.steps.size() ? store_.steps[page_index(row)] : IsppStep::medium;

@@ -18,13 +18,13 @@ std::string describe(Row row) {
 Die::Die(const sc_core::sc_module_name& name, Board& board, DieAddress address)
     : sc_module(name),
       board_(board),
+      line_kind_(Wiring(board.config).kind),
       config_(board.config),
-      address_(address),
-      line_kind_(Wiring(config_).kind),
       planes_(config_.geometry.planes),
       physics_(config_, config_.geometry.id(address)),
+      cells_(config_, config_.geometry.id(address), board.store),
       alarm_(board.alarms, [this] { wake(); }),
-      cells_(config_, config_.geometry.id(address), board.store) {}
+      address_(address) {}
 
 void Die::end_of_elaboration() {
   ce_n_ = ce_n[0];
@@ -64,7 +64,7 @@ void Die::read_status(Phase& phase) {
   if (ready_at_ > phase.sampled_at) return;
   phase.status |= status::ready | (fail_bits_ & status::fail_cached);
   if (array_ready_at_ <= phase.sampled_at) phase.status |= status::array_ready | fail_bits_;
-  if (suspension_.left > 0) phase.status |= status::suspended;
+  if (suspended_work_ > 0) phase.status |= status::suspended;
   if (!interrupting_) return;
   phase.interrupt = true;
   interrupting_ = false;
@@ -138,7 +138,7 @@ void Die::close(Phase& phase) {
   }
 
   if (!leading_parts_.empty() || config_.nand.one_pass) check_parts(phase);
-  if (part_.op != Op::read && suspension_.left > 0) {
+  if (part_.op != Op::read && suspended_work_ > 0) {
     refuse(phase, "suspended-die", "a suspended die takes only reads");
   }
   if (part_.op == Op::read) read(phase);
@@ -236,16 +236,17 @@ void Die::suspend(Phase& phase) {
   phase.ready_at = ready_at_;
   // Work that would end before the suspension does is simply finished.
   if (left <= penalty || (!erasing && array_state_ != DieState::programming)) return;
-  suspension_ = {array_state_, left, std::exchange(fail_bits_, 0)};
+  suspended_work_ = left;
+  suspended_state_ = array_state_;
+  suspended_fail_bits_ = std::exchange(fail_bits_, 0);
   work(phase, DieState::suspending, phase.end, penalty);
   phase.array_time -= left;
 }
 
 void Die::resume(Phase& phase) {
-  const Suspension suspension = std::exchange(suspension_, {});
-  if (suspension.left == 0) return refuse(phase, "not-suspended", "there is nothing to resume");
-  fail_bits_ = suspension.fail_bits;
-  work(phase, suspension.state, phase.end, config_.nand.t_resume + suspension.left);
+  if (suspended_work_ == 0) return refuse(phase, "not-suspended", "there is nothing to resume");
+  fail_bits_ = suspended_fail_bits_;
+  work(phase, suspended_state_, phase.end, config_.nand.t_resume + std::exchange(suspended_work_, 0));
 }
 
 /// From `start` the die stays busy for `busy`, and its array then works on for `in_background`.
@@ -283,7 +284,7 @@ void Die::report_state() const {
   const DieState state = array_state_ != DieState::idle ? array_state_
                          : latching_                    ? DieState::latching
                          : unread_pages_ > 0            ? DieState::holding
-                         : suspension_.left > 0         ? DieState::suspended
+                         : suspended_work_ > 0          ? DieState::suspended
                                                         : DieState::idle;
   board_.probe.emit(DieEvent{board_.timeline.now(), address_, state, ready_, pulls_low_});
 }

@@ -21,6 +21,13 @@ class Die : public sc_core::sc_module {
 
   Cells& cells() { return cells_; }
   Time ready_at() const { return ready_at_; }
+  /// Called as a phase begins, so that the die is in the processor's cache when it ends.
+  void prefetch() const {
+    nandscope::prefetch(&ce_n_);
+    nandscope::prefetch(&part_);
+    nandscope::prefetch(&physics_);
+    nandscope::prefetch(&alarm_);
+  }
 
  private:
   struct Register {
@@ -43,12 +50,6 @@ class Die : public sc_core::sc_module {
     Tag tag;
     IsppStep step;
     std::uint32_t bytes;
-  };
-
-  struct Suspension {
-    DieState state = DieState::idle;
-    Time left = 0;
-    std::uint8_t fail_bits = 0;
   };
 
   void end_of_elaboration() override;
@@ -76,13 +77,11 @@ class Die : public sc_core::sc_module {
   void report_state() const;
 
   // A drive has too many dies for the processor's cache, so what each phase touches comes first.
-  alignas(64) const Board& board_;
-  const Config& config_;
-  const Pin* ce_n_ = nullptr;
+  alignas(64) const Pin* ce_n_ = nullptr;
   OpenDrainLine* line_ = nullptr;
+  const Board& board_;
   Time ready_at_ = 0;
   Time array_ready_at_ = 0;
-  DieAddress address_;
   LineKind line_kind_;
   DieState array_state_ = DieState::idle;
   bool ready_ = true;
@@ -93,14 +92,19 @@ class Die : public sc_core::sc_module {
   std::uint8_t fail_bits_ = 0;
   std::uint32_t column_ = 0;
   std::uint32_t unread_pages_ = 0;
+  Time suspended_work_ = 0;  // What is left of it.
+
+  Part part_{};     // The one being sent.
   Tag damage_ = 0;  // What resuming at a wrong column has done to the data in transit.
-  Suspension suspension_;
-  Part part_{};                      // The one being sent.
-  std::vector<Part> leading_parts_;  // Those of the same operation before it.
+  const Config& config_;
   std::vector<Plane> planes_;
   Physics physics_;
-  DieAlarm alarm_;
   Cells cells_;
+  std::vector<Part> leading_parts_;  // Those of the same operation before it.
+  DieAlarm alarm_;
+  DieState suspended_state_ = DieState::idle;
+  std::uint8_t suspended_fail_bits_ = 0;
+  DieAddress address_;
 
  public:
   PinPort ce_n{"ce_n"};

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "hw/base/prefetch.h"
 #include "tb/io/quantity.h"
 
 namespace nandscope::tb {
@@ -59,6 +60,7 @@ bool TimeOrder::release(Record& record) {
 
   record = oldest;
   straggler ? stragglers_.pop() : in_order_.pop_front();
+  if (in_order_.size() > 2) prefetch(&in_order_[2]);  // It may have waited long.
   if (record.time < released_) {
     record.time = released_;
     ++late_;
