@@ -17,7 +17,7 @@ class Die;
 const tlm::tlm_phase& stop_request();
 
 /// A channel's shared wires. It times each phase, and at its end delivers it to its die and responds.
-class Bus : public sc_core::sc_module, Target<Phase> {
+class Bus : Target<Phase>, public sc_core::sc_module {
  public:
   Bus(const sc_core::sc_module_name& name, Board& board);
 

@@ -2,6 +2,8 @@
 // absent.
 #pragma once
 
+#include <algorithm>
+
 #include "hw/nand/command.h"
 
 namespace nandscope::hw {
@@ -74,6 +76,13 @@ struct Polls {
   /// Most runs end in their first lap, which needs no division.
   DieAddress at(std::uint64_t index) const { return dies[index < size ? index : index % size]; }
   DieAddress last() const { return at(count - 1); }
+  /// Calls `visit` with each die that was asked, in the order of its latest read.
+  template <class Visit>
+  void visit_last_lap(Visit visit) const {
+    const DieAddress* const turn = dies + (count <= size ? count : count % size);
+    if (count > size) std::for_each(turn, dies + size, visit);
+    std::for_each(dies, turn, visit);
+  }
 };
 
 /// What the controller fills in.

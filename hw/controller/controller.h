@@ -13,7 +13,7 @@ namespace nandscope::hw {
 
 /// A channel controller. Sequencers say what each die needs, the scheme says which status reads are due, and
 /// a subclass decides who gets the bus.
-class Controller : public sc_core::sc_module, protected Initiator<Phase>, protected Scheme::Client {
+class Controller : protected Initiator<Phase>, public sc_core::sc_module, protected Scheme::Client {
  public:
   InitiatorSocket<Phase> bus{"bus"};
   PinPorts lines{"lines"};  ///< R/B# or interrupts; unbound if the scheme has no such pins.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "hw/controller/backlog.h"
@@ -19,12 +18,7 @@ class LunSelection {
       if (target.die != phase.die.die) target = {phase.die.die, false};
       return;
     }
-    const Polls& polls = phase.polls;
-    for (std::uint64_t i = polls.count - std::min<std::uint64_t>(polls.count, polls.size); i < polls.count;
-         ++i) {
-      const DieAddress die = polls.at(i);
-      targets_[die.way] = {die.die, true};
-    }
+    phase.polls.visit_last_lap([this](DieAddress die) { targets_[die.way] = {die.die, true}; });
   }
 
   bool needs_78h(const Phase& next, const Sequencer& sequencer, const Backlog& backlog) const {

@@ -9,7 +9,7 @@ ScaController::ScaController(const sc_core::sc_module_name& name, const Board& b
       plane_busy_until_(config_.geometry.dies_per_channel()) {}
 
 bool ScaController::carrying() const {
-  return command_.sequencer || staged_.sequencer || flowing_.sequencer || closing_.sequencer;
+  return command_.sequencer || staged_->sequencer || flowing_->sequencer || closing_->sequencer;
 }
 
 void ScaController::attend(Time time) {
@@ -29,15 +29,15 @@ void ScaController::decide() {
     const Time opened = data_.phase.begin + config_.bus.sca.t_packet;
     if (now < opened) return decide_at(opened);
     deadline = data_.phase.data_end;
-  } else if (opened_ && !closing_.sequencer) {
-    deadline = staged_.not_before;
+  } else if (opened_ && !closing_->sequencer) {
+    deadline = staged_->not_before;
     decide_at(deadline);
   }
   if (!send_next(deadline)) disable();
 }
 
 bool ScaController::send_next(Time deadline) {
-  if (closing_.sequencer) return send_piece(closing_, Opening::none, closing_.phase.closing, deadline);
+  if (closing_->sequencer) return send_piece(*closing_, Opening::none, closing_->phase.closing, deadline);
 
   // A prepared command goes first, so that bursts too short to hide it cannot starve it.
   if (!command_.sequencer) {
@@ -48,13 +48,13 @@ bool ScaController::send_next(Time deadline) {
   if (command_.sequencer)
     return send_piece(command_, command_.phase.opening, command_.phase.closing, deadline);
 
-  if (!staged_.sequencer) {
+  if (!staged_->sequencer) {
     if (Sequencer* next = backlog_.oldest_burst(); has_rested(next)) {
-      prepare(*(staged_.sequencer = next), staged_.phase);
+      prepare(*(staged_->sequencer = next), staged_->phase);
     }
   }
-  if (staged_.sequencer && !opened_)
-    return send_piece(staged_, staged_.phase.opening, Closing::none, deadline);
+  if (staged_->sequencer && !opened_)
+    return send_piece(*staged_, staged_->phase.opening, Closing::none, deadline);
   return poll(deadline);
 }
 
@@ -77,10 +77,10 @@ bool ScaController::send_piece(const Job& job, Opening opening, Closing closing,
 }
 
 bool ScaController::start_burst() {
-  if (!opened_ || closing_.sequencer || timeline_.now() < staged_.not_before) return false;
+  if (!opened_ || closing_->sequencer || timeline_.now() < staged_->not_before) return false;
   opened_ = false;
-  flowing_ = std::exchange(staged_, {});
-  Phase& burst = data_.phase = flowing_.phase;
+  std::swap(flowing_, staged_);
+  Phase& burst = data_.phase = flowing_->phase;
   burst.opening = Opening::sca_burst;
   burst.closing = Closing::none;
   send(data_);
@@ -113,9 +113,9 @@ tlm::tlm_sync_enum ScaController::nb_transport_bw(tlm::tlm_generic_payload& payl
 void ScaController::phase_ended(Phase& phase) {
   if (phase.opening != Opening::sca_burst) return command_ended(phase);
   data_.in_flight = false;
-  flowing_.sequencer->account(phase);
-  if (phase.burst == Burst::out) return finish(flowing_, phase);
-  closing_ = std::exchange(flowing_, {});
+  flowing_->sequencer->account(phase);
+  if (phase.burst == Burst::out) return finish(*flowing_, phase);
+  std::swap(closing_, flowing_);
 }
 
 void ScaController::command_ended(Phase& phase) {
@@ -125,14 +125,14 @@ void ScaController::command_ended(Phase& phase) {
     return take_status(phase);
   }
   if (phase.closing == Closing::none) {
-    staged_.sequencer->account(phase);
+    staged_->sequencer->account(phase);
     opened_ = true;
     const AcTiming& ac = config_.bus.ac;
-    staged_.not_before =
+    staged_->not_before =
         phase.end + under_onfi(config_.bus, phase.opening == Opening::program ? ac.t_adl : ac.t_ccs);
     return;
   }
-  Job& job = closing_.sequencer && closing_.phase.die == phase.die ? closing_ : command_;
+  Job& job = closing_->sequencer && closing_->phase.die == phase.die ? *closing_ : command_;
   job.sequencer->account(phase);
   if (more_follows(phase.closing)) {
     plane_busy_until_[wiring_.slot_of(phase.die)] = phase.end + plane_busy_time(config_.bus);

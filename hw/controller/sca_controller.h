@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "hw/controller/controller.h"
 
 namespace nandscope::hw {
@@ -35,10 +37,12 @@ class ScaController final : public Controller {
 
   Transaction control_;
   Transaction data_;
-  Job command_;                         // A phase without data.
-  Job staged_;                          // The next burst.
-  Job flowing_;                         // The burst on DQ.
-  Job closing_;                         // A program whose data is in.
+  Job command_;  // A phase without data.
+  // A burst moves through these three, which swap their jobs.
+  std::array<Job, 3> bursts_;
+  Job* staged_ = &bursts_[0];           // The next.
+  Job* flowing_ = &bursts_[1];          // On DQ.
+  Job* closing_ = &bursts_[2];          // A program whose data is in.
   bool opened_ = false;                 // The opening of staged_ has gone out.
   std::vector<Time> plane_busy_until_;  // By slot. The die's tDBSY holds neither bus.
 };

@@ -9,7 +9,7 @@ namespace {
 
 class Wocs : public Scheme {
  public:
-  using Scheme::Scheme;
+  explicit Wocs(const Context& context) : Scheme(context), run_(config_.geometry.dies_per_channel()) {}
 
   void activated(const Phase& confirm) override {
     end_sweep();  // Commands go out only after it.
@@ -33,8 +33,7 @@ class Wocs : public Scheme {
   }
 
   Polls due_polls() override {
-    run_.assign(from(cursor_), active_.end());
-    return polls_to(run_.data(), run_.size());
+    return polls_to(run_.data(), std::copy(from(cursor_), active_.end(), run_.data()) - run_.data());
   }
 
   void polled(const Phase& run) override { go_on_from(after(run.die)); }
@@ -48,9 +47,8 @@ class Wocs : public Scheme {
 
   Polls idle_polls() override {
     end_sweep();
-    run_.resize(active_.size());
     std::rotate_copy(active_.begin(), from(cursor_), active_.end(), run_.begin());
-    return polls_to(run_.data(), run_.size(), true);
+    return polls_to(run_.data(), active_.size(), true);
   }
 
   bool has_dies_to_sweep() const override { return !active_.empty(); }

@@ -10,13 +10,13 @@ BusChecker::BusChecker(const hw::Config& config, hw::Probe& probe)
     : config_(config), probe_(probe), wiring_(config) {
   if (config.bus.timing == hw::TimingModel::paper) return;
   for (std::uint32_t number = 0; number < config.geometry.channels; ++number) {
-    channels_.emplace_back(*this, number);
+    channels_.push_back(std::make_unique<Channel>(*this, number));
   }
   probe.attach(*this, hw::Probe::phases);
 }
 
 void BusChecker::on_phase(const hw::Phase& phase) {
-  Channel& channel = channels_[phase.die.channel];
+  Channel& channel = *channels_[phase.die.channel];
   Sequence& sequence = channel.sequence;
   request_ = phase.request;
   check_overlap(channel, phase);
@@ -46,18 +46,14 @@ void BusChecker::check_overlap(Channel& channel, const hw::Phase& phase) const {
 }
 
 void BusChecker::check_polls(Sequence& sequence, const hw::Phase& phase) const {
-  // Reads that find a die busy only select it, so however long the run is, its last lap decides.
-  const hw::Polls& polls = phase.polls;
-  if (polls.count > 1) {
-    const std::uint64_t lap = std::min<std::uint64_t>(polls.count - 1, polls.size);
-    std::uint64_t index = (polls.count - 1 - lap) % polls.size;
-    for (std::uint64_t left = lap; left > 0; --left) {
-      sequence.open(place_of(polls.dies[index], phase.begin), phase.opening, {}, 0);
-      if (++index == polls.size) index = 0;
-    }
-  }
   const Place last = place_of(phase.die, phase.end);
-  sequence.open(last, phase.opening, {}, 0);
+  if (phase.opening == hw::Opening::status) {
+    sequence.open(last, phase.opening, {}, 0);
+  } else {
+    // Reads that find a die busy only select it, so however long the run is, its last lap decides.
+    phase.polls.visit_last_lap(
+        [&](hw::DieAddress die) { sequence.select_by_78h(place_of(die, phase.begin)); });
+  }
   sequence.status(last, phase.status);
 }
 

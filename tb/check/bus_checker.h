@@ -1,6 +1,7 @@
 #pragma once
 
-#include <deque>
+#include <memory>
+#include <vector>
 
 #include "hw/probe.h"
 #include "hw/wiring.h"
@@ -34,7 +35,7 @@ class BusChecker : public hw::Observer {
   const hw::Config& config_;
   hw::Probe& probe_;
   hw::Wiring wiring_;
-  std::deque<Channel> channels_;
+  std::vector<std::unique_ptr<Channel>> channels_;
   std::uint64_t request_ = 0;
 };
 

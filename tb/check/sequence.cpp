@@ -61,7 +61,7 @@ void Sequence::open(Place at, Opening opening, hw::Row row, std::uint32_t column
       }
       targets_[at.target].output = Output::status;
       return;
-    case Opening::status_enhanced: targets_[at.target] = {at.lun, true, Output::status}; return;
+    case Opening::status_enhanced: return select_by_78h(at);
     default: return;
   }
 }

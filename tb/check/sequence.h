@@ -31,6 +31,7 @@ class Sequence {
   void close(Place at, hw::Closing closing, Time ready_at);
   void status(Place at, std::uint8_t byte);
 
+  void select_by_78h(Place at) { targets_[at.target] = {at.lun, true, Output::status}; }
   /// The packet of SCA that names a die.
   void select(Place at) { need_selected(at); }
   /// 00h with no address.

@@ -31,9 +31,10 @@ FlashStats::FlashStats(const hw::Config& config, hw::Probe& probe)
 
 void FlashStats::on_phase(const hw::Phase& phase) {
   last_phase_end_ = phase.end;
-  if (phase.begin >= begin_) return add(phase);
+  phase.begin >= begin_ ? add(phase) : add_since_restart(phase);
+}
 
-  // Of a phase that spans the restart, only what comes after it counts.
+void FlashStats::add_since_restart(const hw::Phase& phase) {
   hw::Phase rest = phase;
   for (Time* time : {&rest.begin, &rest.data_begin, &rest.data_end}) *time = std::max(*time, begin_);
   if (phase.is_status()) {

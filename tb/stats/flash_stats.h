@@ -51,6 +51,8 @@ class FlashStats : public hw::Observer {
   };
 
   void add(const hw::Phase& phase);
+  /// Of a phase that spans the restart.
+  void add_since_restart(const hw::Phase& phase);
   void add_closing(const hw::Phase& phase);
   Json shares(BusTimes Channel::*bus, Time end) const;
 
