@@ -104,22 +104,22 @@ class Probe {
   void track(const Time& busy_since) { busy_since_.push_back(&busy_since); }
 
  private:
-  /// The observers of one kind. Mostly there is one, whose call the compiler can then inline.
+  /// The observers of one kind. The first has a call of its own, which the compiler can inline.
   class Audience {
    public:
     void add(Observer& observer) {
-      only_ = all_.empty() ? &observer : nullptr;
-      all_.push_back(&observer);
+      if (first_) return others_.push_back(&observer);
+      first_ = &observer;
     }
     template <class Call>
     void tell(Call call) const {
-      if (only_) return call(*only_);
-      for (Observer* observer : all_) call(*observer);
+      if (first_) call(*first_);
+      for (Observer* observer : others_) call(*observer);
     }
 
    private:
-    Observer* only_ = nullptr;
-    std::vector<Observer*> all_;
+    Observer* first_ = nullptr;
+    std::vector<Observer*> others_;
   };
 
   unsigned wanted_ = 0;

@@ -17,7 +17,8 @@ run "$1" --trace "$trace" --format mqsim --set drive.blocks=24 --set ftl.spare=0
   --set trace.speedup=0.1
 for scheme in ics dcs wocs pcs timer sca; do
   for timing in paper onfi; do
-    run "$1" --set "controller.scheme=$scheme" --set "bus.timing=$timing" --set workload.reads=0.8 \
-      --set workload.span=16GiB --set workload.requests=10000
+    variant=(--set "controller.scheme=$scheme" --set "bus.timing=$timing")
+    run "$1" "${variant[@]}" --set workload.reads=0.8 --set workload.span=16GiB --set workload.requests=5000
+    run "$1" "${variant[@]}" --trace "$trace" --format mqsim --set trace.first=10000
   done
 done

@@ -21,14 +21,11 @@ bool TimeOrder::next(Record& record) {
   if (span_ == 0 && in_order_.empty()) return read(record);
   while (!release(record)) {
     if (ended_) return false;
-    if (!read(record)) {
-      ended_ = true;
-    } else if (record.time == latest_) {
-      in_order_.push_back(record);
-    } else {
-      stragglers_.push(record);
-    }
-    if (survey_ && waiting() == capacity_) {
+    ended_ = !read(record);
+    if (ended_) continue;
+    record.time == latest_ ? in_order_.push_back(record) : stragglers_.push(record);
+    ++waiting_;
+    if (survey_ && waiting_ == capacity_) {
       span_ = std::min(span_, survey_());
       survey_ = nullptr;
       capacity_ = most_of_a_file;
@@ -56,11 +53,12 @@ bool TimeOrder::release(Record& record) {
       !stragglers_.empty() && (in_order_.empty() || Later{}(in_order_.front(), stragglers_.top()));
   if (!straggler && in_order_.empty()) return false;
   const Record& oldest = straggler ? stragglers_.top() : in_order_.front();
-  if (latest_ - oldest.time < span_ && !ended_ && waiting() < capacity_) return false;
+  if (latest_ - oldest.time < span_ && !ended_ && waiting_ < capacity_) return false;
 
   record = oldest;
   straggler ? stragglers_.pop() : in_order_.pop_front();
-  if (in_order_.size() > 2) prefetch(&in_order_[2]);  // It may have waited long.
+  --waiting_;
+  if (!in_order_.empty()) prefetch(&in_order_.front().op);  // It may have waited long.
   if (record.time < released_) {
     record.time = released_;
     ++late_;
@@ -72,9 +70,9 @@ bool TimeOrder::release(Record& record) {
 void TimeOrder::refuse_step(const Record& record) const {
   const bool back = record.time < latest_;
   reader_.lines().fail(
-      fmt::format("the time {} by {}, and the limit is {}. To go on, ignore the times with --set "
-                  "host.replay=closed, stop "
-                  "before this line with --set trace.first={}, {}, or check trace.time_unit",
+      fmt::format("the time {} by {}, and the limit is {}. To go on, ignore the times with "
+                  "--set host.replay=closed, stop before this line with --set trace.first={}, {}, "
+                  "or check trace.time_unit",
                   back ? "steps back" : "jumps ahead",
                   duration_text(back ? latest_ - record.time : record.time - latest_),
                   duration_text(back ? largest_step_back : largest_jump), reader_.counts().requests - 1,

@@ -37,7 +37,7 @@ class TimeOrder {
 
   std::uint64_t steps_back() const { return steps_back_; }
   std::uint64_t late() const { return late_; }
-  std::size_t waiting() const { return in_order_.size() + stragglers_.size(); }
+  std::size_t waiting() const { return waiting_; }
 
  private:
   struct Later {
@@ -57,6 +57,7 @@ class TimeOrder {
   std::size_t capacity_;
   std::deque<Record> in_order_;
   std::priority_queue<Record, std::vector<Record>, Later> stragglers_;
+  std::size_t waiting_ = 0;  // In both.
   bool ended_ = false;
   Stamp previous_ = 0;
   Stamp latest_ = 0;
