@@ -24,8 +24,7 @@ class Drive : public sc_core::sc_module {
   std::uint64_t capacity() const;
   hw::Flash& flash() { return flash_; }
 
-  /// Has the processor fetch what a request for this address will need, to hide a cache miss. Changes no
-  /// result.
+  /// Fetches what a request for this address will need, to hide a cache miss. Changes no result.
   void prefetch(std::uint64_t offset) const;
 
   Stats stats() const;

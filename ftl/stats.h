@@ -77,8 +77,8 @@ struct Identification {
 };
 
 struct Stats : Counters, Census {
-  std::uint64_t prefilled_pages =
-      0;  ///< Placed in no simulated time, beforehand or on first touch. Never reset.
+  /// Placed in no simulated time, beforehand or on first touch. Never reset.
+  std::uint64_t prefilled_pages = 0;
   Identification identification;
 };
 

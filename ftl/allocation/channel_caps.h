@@ -6,8 +6,7 @@
 
 namespace nandscope::ftl {
 
-/// MBM's Channel_Max_Subs: shares new writes among channels as water fills a vessel, the shortest queue
-/// first.
+/// MBM's Channel_Max_Subs: shares new writes among channels as water fills a vessel, shortest queue first.
 class ChannelCaps {
  public:
   struct Channel {

@@ -35,8 +35,8 @@ class Collector {
     std::uint32_t reading = 0;  // Moves that are not ready to be programmed.
     std::uint32_t jobs = 0;
     JobList ready;
-    std::uint32_t last_erases =
-        0;  // Of the latest victim taken from need, until wear has been compared with it.
+    /// Of the latest victim taken from need, until wear has been compared with it.
+    std::uint32_t last_erases = 0;
   };
 
   bool begin(PlaneId plane);

@@ -3,8 +3,7 @@
 namespace nandscope::ftl {
 namespace {
 
-/// The fewest valid pages, and among equals the oldest. A tournament tree holds the best rank under each
-/// node.
+/// The fewest valid pages, and among equals the oldest. Each node of a tree holds the best rank under it.
 class Greedy : public VictimPolicy {
  public:
   explicit Greedy(const Setup& setup) : leaves_(setup.geometry.blocks), tree_(2 * leaves_, absent) {}

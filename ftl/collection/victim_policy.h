@@ -24,8 +24,7 @@ class VictimPolicy {
   virtual void update(const Candidate& candidate) = 0;
   virtual void remove(const Candidate& candidate) = 0;
 
-  /// Called only while collecting some candidate would free space. It may choose others first, but not for
-  /// ever.
+  /// Called only while collecting some candidate would free space. It may choose others, but not for ever.
   virtual std::uint32_t choose(std::uint64_t clock) = 0;
 };
 

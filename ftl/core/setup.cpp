@@ -13,8 +13,7 @@ std::uint64_t share_of(std::uint64_t count, double share) {
   return static_cast<std::uint64_t>(static_cast<double>(count) * share * (1 + 0x1p-48));
 }
 
-/// A failure costs collection the block that it was counting on, and may strike again before it has
-/// recovered.
+/// A failure costs collection the block that it counted on, and may strike again before it has recovered.
 std::uint32_t standby_blocks(const hw::NandConfig& nand) {
   return nand.program_fail_rate > 0 || nand.erase_fail_rate > 0 ? 3 : 0;
 }

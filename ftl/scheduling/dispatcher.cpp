@@ -117,8 +117,7 @@ void Dispatcher::serve_next() {
   }
 }
 
-// Collection goes first in a plane that is short of blocks, and otherwise when the die has nothing else to
-// do.
+// Collection goes first in a plane that is short of blocks, and otherwise when the die has no other work.
 bool Dispatcher::choose(Die& die) {
   Job* step = nullptr;
   if (die.collection_waiting) {

@@ -1,5 +1,4 @@
-// What a controller puts on its bus. A phase is an opening, a burst and a closing, any of which may be
-// absent.
+// What a controller puts on its bus. A phase is an opening, a burst and a closing; any may be absent.
 #pragma once
 
 #include <algorithm>

@@ -141,8 +141,7 @@ class Writer {
   Time output_postamble() const {
     return std::max(ac_.t_rhw, strobed(ac_.t_dqsre + read_cycle() / 2 + ac_.t_rpsth));
   }
-  /// What a burst's overhead leaves beside its two packets. Assumed to lie half before and half after the
-  /// data.
+  /// What a burst's overhead leaves beside its two packets. Assumed to lie half on each side of the data.
   Time sca_idle() const {
     const ScaTiming& sca = bus_.sca;
     return (phase_.burst == Burst::out ? sca.t_read_overhead : sca.t_write_overhead) - 2 * sca.t_packet;

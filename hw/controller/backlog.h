@@ -19,8 +19,7 @@ class Backlog {
   const Sequencer& operator[](Slot slot) const { return dies_[slot]; }
   Sequencer& operator[](DieAddress die) { return dies_[wiring_.slot_of(die)]; }
 
-  /// Call after anything has happened to one of these sequencers. Returns whether it now wants something
-  /// else.
+  /// Call after anything has happened to a sequencer. Returns whether it now wants something else.
   bool refile(Sequencer& sequencer) {
     auto& die = static_cast<Die&>(sequencer);
     const Want want = die.want();

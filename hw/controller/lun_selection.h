@@ -6,8 +6,7 @@
 
 namespace nandscope::hw {
 
-/// ONFI's multi-LUN rules: tracks which die of each target listens, and says when a 78h must select one
-/// first.
+/// ONFI's multi-LUN rules: tracks which die of each target listens, and when a 78h must select one first.
 class LunSelection {
  public:
   explicit LunSelection(const Wiring& wiring) : targets_(wiring.targets) {}

@@ -1,5 +1,5 @@
-// Alarms at Stage::dies. Dies are many and wait long, so they queue apart from the timeline, which knows only
-// the earliest.
+// Alarms at Stage::dies. Dies are many and wait long, so they queue here, and the timeline knows the
+// earliest.
 #pragma once
 
 #include <algorithm>
@@ -20,8 +20,8 @@ class DieAlarmQueue {
  private:
   friend class DieAlarm;
 
-  /// A time above an alarm's number, so that one comparison orders both. It is stale once that alarm has been
-  /// set again.
+  /// A time above an alarm's number, so that one comparison orders both. Setting the alarm again makes it
+  /// stale.
   __extension__ using Entry = unsigned __int128;
   static Entry entry(Time time, std::uint64_t number) { return static_cast<Entry>(time) << 64 | number; }
   static Time time_of(Entry entry) { return static_cast<Time>(entry >> 64); }

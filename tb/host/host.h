@@ -33,8 +33,7 @@ class Host : public sc_core::sc_module {
 
   hw::InitiatorSocket<ftl::Request>& socket() { return sender_.socket; }
 
-  /// Issues a request at once, on the first stream, whose source must have ended. The caller keeps to the
-  /// depth.
+  /// Issues a request at once, on the first stream, whose source must have ended. Keep to the depth.
   void submit(const Access& access);
   /// Called as each request goes to the drive, in the order in which they take effect.
   void on_send(OnComplete action) { on_send_ = std::move(action); }

@@ -36,8 +36,8 @@ class Scoreboard {
 
   std::uint32_t page_size_;
   std::uint32_t page_shift_;  // 0 unless the page size is a power of two.
-  SparseTable<hw::Tag>
-      changes_;  // Each page's tag XOR its initial tag, so that untouched pages cost nothing.
+  /// Each page's tag XOR its initial tag, so that untouched pages cost nothing.
+  SparseTable<hw::Tag> changes_;
   std::uint64_t reads_verified_ = 0;
   std::uint64_t mismatches_ = 0;
   std::vector<std::string> first_mismatches_;

@@ -24,8 +24,8 @@ struct TraceOptions {
   std::uint64_t address_unit = 0;  ///< Overrides the format's own, for sizes too if they share the unit.
   std::uint64_t size_unit = 0;     ///< Overrides the unit of sizes alone.
 
-  std::string
-      action;  ///< The blkparse events that count: D, Q, I or C. By default the first of these in the file.
+  /// The blkparse events that count: D, Q, I or C. By default the first of these in the file.
+  std::string action;
 
   Fit fit = Fit::automatic;
   std::string device;       ///< Only this device, named as in the trace.

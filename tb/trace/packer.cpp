@@ -37,8 +37,7 @@ Packer::Device& Packer::device(DeviceId id) {
 
 std::optional<std::uint64_t> Packer::take_extent_like(std::uint64_t extent) {
   const std::uint64_t lanes = next_in_lane_.size();
-  // If the extent's own lane is full, the search starts anywhere, so that no other lane takes all the
-  // overflow.
+  // If the extent's own lane is full, the search starts anywhere, so that no one lane takes all overflow.
   for (std::uint64_t attempt = 0; attempt <= lanes; ++attempt) {
     std::uint64_t& next = next_in_lane_[(attempt ? scramble(displaced_) % lanes + attempt : extent) % lanes];
     while (kept(next)) next += lanes;

@@ -36,8 +36,7 @@ class TraceReader {
   /// Returns false at the end. A bad line, or a trace without a request, is an InputError.
   bool next(Record& record);
 
-  /// Reads the rest of the trace for its times alone, and returns their largest step backwards or a bound on
-  /// it.
+  /// Reads the rest of the trace for its times alone, and returns a bound on their steps backwards.
   Stamp largest_step_back();
 
   const Format& format() const { return *format_; }

@@ -152,10 +152,9 @@ class Replay final : public TraceSource {
       reader_->lines().fail(
           record.line,
           fmt::format(
-              "this request arrives after {}, and a run's limit is {}. To go on, ignore the times with --set "
-              "host.replay=closed, shorten the run with trace.max_idle, trace.speedup, trace.first or "
-              "trace.repeat, "
-              "or check trace.time_unit",
+              "this request arrives after {}, and a run's limit is {}. To go on, ignore the times with "
+              "--set host.replay=closed, shorten the run with trace.max_idle, trace.speedup, trace.first or "
+              "trace.repeat, or check trace.time_unit",
               duration_text(time), duration_text(longest_run)));
     }
     return static_cast<Time>(time);

@@ -82,8 +82,8 @@ bool is_fio_header(const Fields& fields);
 /// How a format is told from the others without `--format`.
 struct Evidence {
   bool (*line)(const Fields&) = nullptr;  ///< One such line settles it.
-  bool (*request)(const Fields&,
-                  const Record&) = nullptr;  ///< Or the lines parse, and give requests like this.
+  /// Or the lines parse, and give requests like this.
+  bool (*request)(const Fields&, const Record&) = nullptr;
 };
 
 struct Format {

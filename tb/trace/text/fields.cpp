@@ -72,8 +72,7 @@ bool looks_like_number(std::string_view word) {
          word.find('-', 1) >= word.find_first_of("eE");
 }
 
-/// A number such as 2.5e-05 or 4.096000e+03 in plain decimals, with a line's padding. Nothing for any other
-/// text.
+/// A number such as 2.5e-05 or 4.096000e+03 in plain decimals, with a line's padding. Nothing for other text.
 std::optional<std::string> without_exponent(std::string_view text) {
   const std::size_t mark = text.find_first_not_of("0123456789.,");
   int exponent = 0;
