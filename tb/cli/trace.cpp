@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <filesystem>
+
 #include "hw/base/error.h"
 #include "tb/cli/commands.h"
 #include "tb/cli/inputs.h"
@@ -37,6 +39,7 @@ Json to_json(const TraceProfile& trace, std::uint64_t page_size, const std::vect
   }
   const LineCounts& lines = trace.lines;
   return {{"format", trace.format},
+          {"partial", trace.partial},
           {"requests", lines.requests},
           {"reads", reads.requests},
           {"writes", writes.requests},
@@ -162,6 +165,8 @@ int trace_command(const Arguments& arguments, const ftl::Policies& policies) {
     throw InputError("the format `flash` holds flash commands, not a block trace. To run them: " +
                      shell_line({"nandscope", "run", "--trace", inputs.trace, "--format", "flash"}));
   }
+  if (std::filesystem::is_regular_file(inputs.trace))
+    guard.defer();  // A pipe could keep us waiting for ever.
   OutputSet outputs(inputs.files(config));
   OutputFile* const json_file = outputs.open(json_path);
 
@@ -170,6 +175,7 @@ int trace_command(const Arguments& arguments, const ftl::Policies& policies) {
   ProgressBar bar;
   const TraceProfile trace = profile_of(reader, page_size, [&] {
     if (bar.due()) bar.draw(reader.progress(), readable_count(reader.counts().requests) + " requests");
+    return !InterruptGuard::raised();
   });
   bar.wipe();
   guard.defer();
@@ -178,7 +184,7 @@ int trace_command(const Arguments& arguments, const ftl::Policies& policies) {
   if (json_file) json_file->write(json_text(to_json(trace, page_size, notes)));
   outputs.commit();
   if (!outputs.uses_stdout()) print(to_text(trace, reader.lines().name(), page_size, notes));
-  return exit_done;
+  return trace.partial ? exit_failed : exit_done;
 }
 
 }  // namespace nandscope::tb

@@ -128,20 +128,23 @@ class Profiler {
 
 }  // namespace
 
-TraceProfile profile_of(TraceReader& reader, std::uint64_t page_size,
-                        const std::function<void()>& on_progress) {
+TraceProfile profile_of(TraceReader& reader, std::uint64_t page_size, const std::function<bool()>& go_on) {
   Profiler profiler(page_size);
   std::array<Record, 64> batch;
-  for (std::size_t count = batch.size(); count == batch.size(); on_progress()) {
+  std::size_t count = 0;
+  do {
     for (count = 0; count < batch.size() && reader.next(batch[count]); ++count)
       profiler.prefetch(batch[count]);
     for (std::size_t i = 0; i < count; ++i) profiler.add(batch[i]);
-  }
-  return profiler.finish(reader);
+  } while (count == batch.size() && go_on());
+  TraceProfile profile = profiler.finish(reader);
+  profile.partial = count == batch.size();
+  return profile;
 }
 
 std::vector<std::string> TraceProfile::oddities(std::uint64_t capacity) const {
   std::vector<std::string> notes;
+  if (partial) notes.emplace_back("PARTIAL: interrupted, so the rest of the trace was not read.");
   if (lines.lines() != lines.requests) notes.push_back(lines.note());
   if (steps_back) {
     notes.push_back(

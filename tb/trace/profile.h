@@ -46,6 +46,7 @@ struct TraceProfile {
   Stamp largest_step_back = 0;   ///< Behind the latest time so far.
   std::uint64_t largest_step_back_line = 0;
   std::uint64_t equal_times = 0;  ///< Times equal to the previous request's.
+  bool partial = false;           ///< The reading was stopped.
 
   const Op& of(ftl::RequestOp op) const { return ops[static_cast<std::size_t>(op)]; }
   std::uint64_t transfers() const {
@@ -59,8 +60,8 @@ struct TraceProfile {
   std::vector<std::string> oddities(std::uint64_t capacity) const;
 };
 
-/// Reads the whole trace, in memory that grows only with its footprint. Calls `on_progress` now and then.
+/// Reads the whole trace, in memory that grows only with its footprint. Asks `go_on` now and then.
 TraceProfile profile_of(
-    TraceReader& reader, std::uint64_t page_size, const std::function<void()>& on_progress = [] {});
+    TraceReader& reader, std::uint64_t page_size, const std::function<bool()>& go_on = [] { return true; });
 
 }  // namespace nandscope::tb

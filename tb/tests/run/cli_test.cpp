@@ -208,6 +208,18 @@ TEST_F(Cli, ASignalLeavesAPartialCheck) {
   EXPECT_THAT(out, AllOf(HasSubstr("Decoded"), HasSubstr("\n0 violations\nPARTIAL")));
 }
 
+TEST_F(Cli, ASignalLeavesAPartialProfileOfATrace) {
+  // 10^8 lines take seconds to read. Opening the pipe waits for the program to open it too.
+  EXPECT_EQ(
+      shell("yes 0 0 0 8 1 | head -1000000 | gzip >part; for i in $(seq 100); do cat part; done >t.gz; "
+            "mkfifo p; \"$N\" trace t.gz --format mqsim --json p & (kill $!; cat >profile) <p; wait $!"),
+      1);
+  EXPECT_THAT(out, HasSubstr("PARTIAL"));
+  Json profile = Json::parse(contents("profile"));
+  EXPECT_TRUE(profile["partial"]);
+  EXPECT_LT(profile["requests"], 100'000'000);
+}
+
 TEST_F(Cli, OneTraceInThreeUnitsGivesOneResult) {
   for (const auto& [unit, time] : {std::pair{"ns", "20500"}, {"us", "20.5"}, {"ms", "0.0205"}}) {
     Scratch::write("t", std::string("0 0 0 8 1\n") + time + " 0 32 8 1\n");
