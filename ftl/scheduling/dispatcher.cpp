@@ -60,6 +60,7 @@ void Dispatcher::completed(Job& job) {
   if (job.slot != urgent_slot) die.urgent_reads = 0;
   change_load(id, -1);
   if (slot.commands == 0 && die.load > die.in_flight) wake(id);
+  if (!job.host) return;
 
   const hw::CommandTimes& times = job.times;
   RequestTimes& path = job.path;
@@ -210,8 +211,6 @@ void Dispatcher::send_program(Die& die, Job& job, std::uint8_t slot) {
 void Dispatcher::send(Die& die, Job& job, std::uint8_t slot) {
   job.slot = slot;
   job.urgent = slot == urgent_slot;
-  job.failed = false;
-  job.times = {};
   job.path.collection += die.time_collecting(context_.now);
   if (job.background) job.request = context_.newest_request;
   ++die.slots[slot].commands;
