@@ -18,7 +18,8 @@ class Splice {
  public:
   virtual ~Splice() = default;
   virtual void connect(InitiatorSocket<Phase>& controller, TargetSocket<Phase>& bus) { controller.bind(bus); }
-  /// Returns the signal that the controller gets in place of the dies' R/B# or interrupt line.
+  /// Returns the signal that the controller gets in place of the dies' R/B# or interrupt line. Each line
+  /// needs a signal of its own.
   virtual Pin& line(Pin& driven) { return driven; }
 };
 

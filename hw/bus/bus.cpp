@@ -129,6 +129,7 @@ void Bus::finish(Lane& lane) {
   lane.die->receive(phase);
   probe_.emit(phase);
   lane.busy_since = never;
+  lane.payload->set_response_status(tlm::TLM_OK_RESPONSE);
   controller.backward(*lane.payload, tlm::BEGIN_RESP);
 }
 

@@ -23,13 +23,13 @@ class OpenDrainLine : public Pin {
 
   void pull() {
     if (pullers_++ > 0) return;
-    if (rise_time_ > 0) rise_->cancel();
+    if (rise_) rise_->cancel();
     settle(false);
   }
 
   void release() {
     if (--pullers_ > 0) return;
-    if (rise_time_ > 0) return rise_->set(board_.timeline.now() + rise_time_);
+    if (rise_) return rise_->set(board_.timeline.now() + rise_time_);
     settle(true);
   }
 

@@ -1,5 +1,4 @@
-// Alarms at Stage::dies. Dies are many and wait long, so they queue here, and the timeline knows the
-// earliest.
+// Alarms at Stage::dies. Dies are many and wait long, so they queue here; the timeline knows the earliest.
 #pragma once
 
 #include <algorithm>
@@ -20,8 +19,7 @@ class DieAlarmQueue {
  private:
   friend class DieAlarm;
 
-  /// A time above an alarm's number, so that one comparison orders both. Setting the alarm again makes it
-  /// stale.
+  /// A time above an alarm's number, so that one comparison orders both. A later setting makes it stale.
   __extension__ using Entry = unsigned __int128;
   static Entry entry(Time time, std::uint64_t number) { return static_cast<Entry>(time) << 64 | number; }
   static Time time_of(Entry entry) { return static_cast<Time>(entry >> 64); }
@@ -52,7 +50,7 @@ class DieAlarm {
   DieAlarm(const DieAlarm&) = delete;
   DieAlarm& operator=(const DieAlarm&) = delete;
 
-  /// Replaces any earlier setting.
+  /// Replaces any earlier setting. Not for `never`.
   void set(Time when) { queue_.push(DieAlarmQueue::entry(time_ = when, number_)); }
   void cancel() { time_ = never; }
 

@@ -14,7 +14,7 @@ class Pin : public sc_core::sc_signal<bool, sc_core::SC_UNCHECKED_WRITERS> {
 
   bool level() const { return m_new_val; }
 
-  /// Replaces any earlier listener.
+  /// Replaces any earlier listener. Unlike a process, it also hears a pulse of no length.
   void listen(std::function<void(bool level)> listener) { listener_ = std::move(listener); }
 
   void write(const bool& value) final {

@@ -55,7 +55,7 @@ class Timeline : public sc_core::sc_module {
       place = alarm.follows(*hint) ? &hint->next : &list_->next;
       while (alarm.follows(**place)) place = &(*place)->next;
     } else if (!running_) {
-      wake_at(alarm.time);
+      wake_at(alarm.time);  // The kernel always knows of the first alarm, and run() tells it of the next.
     }
     alarm.next = std::exchange(*place, &alarm);
   }
@@ -73,7 +73,7 @@ class Timeline : public sc_core::sc_module {
   bool running_ = false;
   bool kernel_counts_ps_ = true;
   Link list_end_;
-  std::array<sc_core::sc_event*, 5> wakers_{};  // By stage.
+  std::array<sc_core::sc_event*, static_cast<std::size_t>(Stage::decisions) + 1> wakers_{};  // By stage.
   std::uint32_t alarms_ = 0;
   Time ps_per_tick_ = 1;  // One of these two is 1, by whether the kernel is coarser or finer than 1 ps.
   Time ticks_per_ps_ = 1;

@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "hw/base/prefetch.h"
+#include "hw/board.h"
 #include "hw/bus/open_drain.h"
 #include "hw/nand/physics.h"
 #include "hw/wiring.h"

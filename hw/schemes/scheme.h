@@ -58,7 +58,7 @@ class Scheme {
   virtual bool may_finish_a_write(Time /*time*/) const { return true; }
 
   /// Whether it asks dies in turn. Otherwise it knows when to ask, and its status reads and new commands end
-  /// a burst at once. Only a scheme that sweeps gets the calls below.
+  /// a burst at once. A scheme that overrides any call below must sweep.
   virtual bool sweeps() const { return false; }
   /// A burst has ended or been left.
   virtual void burst_ended() {}
@@ -74,7 +74,7 @@ class Scheme {
     return {first, static_cast<std::uint32_t>(count), repeat};
   }
 
-  Time due_ = never;
+  Time due_ = never;  ///< For the scheme to keep up to date.
   Client& controller_;
   Timeline& timeline_;
   const Config& config_;

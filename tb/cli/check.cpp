@@ -1,7 +1,6 @@
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
-#include <filesystem>
 #include <numeric>
 
 #include "hw/base/error.h"
@@ -119,7 +118,7 @@ int check_command(const Arguments& arguments, const ftl::Policies& policies) {
 
   VcdReader vcd(path);
   const hw::Config config = config_for(vcd, inputs, policies);
-  if (std::filesystem::is_regular_file(path)) guard.defer();  // A pipe could keep us waiting for ever.
+  guard.defer_if_file(path);
   const WaveformCheck::Result result = check.run(vcd, config);
   if (!result.partial && result.traffic.commands == 0 && !vcd.settings() && counts == Counts{}) {
     throw InputError(vcd.name() +

@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <filesystem>
-
 #include "hw/base/error.h"
 #include "tb/cli/commands.h"
 #include "tb/cli/inputs.h"
@@ -165,8 +163,7 @@ int trace_command(const Arguments& arguments, const ftl::Policies& policies) {
     throw InputError("the format `flash` holds flash commands, not a block trace. To run them: " +
                      shell_line({"nandscope", "run", "--trace", inputs.trace, "--format", "flash"}));
   }
-  if (std::filesystem::is_regular_file(inputs.trace))
-    guard.defer();  // A pipe could keep us waiting for ever.
+  guard.defer_if_file(inputs.trace);
   OutputSet outputs(inputs.files(config));
   OutputFile* const json_file = outputs.open(json_path);
 

@@ -61,7 +61,7 @@ void Host::admit() {
 
 Time Host::next_due() const {
   Time due = never;
-  if (in_flight_ == depth_) return due;
+  if (in_flight_ >= depth_) return due;
   for (const Queue& queue : queues_) due = std::min(due, queue.due());
   return due;
 }
@@ -173,7 +173,7 @@ void Host::complete(Transaction& transaction) {
 
   Queue& queue = queues_[transaction.stream];
   if (!queue.timed) queue.free_since[advance(queue.freed, queue.depth)] = now;
-  const bool was_full = queue.in_flight == queue.depth || in_flight_ == depth_;
+  const bool was_full = queue.in_flight >= queue.depth || in_flight_ >= depth_;
   --queue.in_flight;
   --in_flight_;
   spare_.push_back(&transaction);

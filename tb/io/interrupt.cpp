@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <filesystem>
 #include <tuple>
 
 namespace nandscope::tb {
@@ -31,6 +32,11 @@ InterruptGuard::~InterruptGuard() {
 
 void InterruptGuard::defer() {
   if (impatient_ == this) impatient_ = nullptr;
+}
+
+void InterruptGuard::defer_if_file(const std::string& path) {
+  std::error_code left_to_the_reader;
+  if (std::filesystem::is_regular_file(path, left_to_the_reader)) defer();
 }
 
 void InterruptGuard::handle(int /*signal*/) {

@@ -22,6 +22,8 @@ class InterruptGuard {
   ~InterruptGuard();
 
   void defer();
+  /// Not for a pipe, which could keep the work waiting for ever.
+  void defer_if_file(const std::string& path);
   static bool raised() { return raised_; }
 
  private:

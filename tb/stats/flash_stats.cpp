@@ -36,11 +36,12 @@ void FlashStats::on_phase(const hw::Phase& phase) {
 
 void FlashStats::add_since_restart(const hw::Phase& phase) {
   hw::Phase rest = phase;
-  for (Time* time : {&rest.begin, &rest.data_begin, &rest.data_end}) *time = std::max(*time, begin_);
+  for (Time* time : {&rest.begin, &rest.data_begin, &rest.data_end, &rest.end})
+    *time = std::max(*time, begin_);
   if (phase.is_status()) {
     const Time period = (phase.end - phase.begin) / static_cast<Time>(phase.polls.count);
     rest.polls.count = divide_up(rest.end - rest.begin, period);
-    if (rest.polls.count == 0) return;
+    if (rest.polls.count == 0) rest.status = 0;
   }
   add(rest);
 }

@@ -1,6 +1,8 @@
 // Faults to put into a channel.
 #pragma once
 
+#include <gtest/gtest.h>
+
 #include "hw/flash.h"
 #include "hw/kernel/pin.h"
 
@@ -28,6 +30,7 @@ class Tamper : public sc_core::sc_module, public Splice, Target<Phase>, Initiato
   }
   tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& step,
                                      sc_core::sc_time& delay) override {
+    EXPECT_TRUE(payload.is_response_ok());
     return in_->nb_transport_bw(payload, step, delay);
   }
 
