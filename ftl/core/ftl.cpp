@@ -187,7 +187,7 @@ void Ftl::complete(hw::Command& command, Time now) {
       collector_.on_erased(job);
       break;
   }
-  if (binder_.undecided() || !space_.changed.empty() || dispatcher_.any_awake()) settle();
+  settle();
 }
 
 void Ftl::on_decoded(Job& job) { job.task == Task::collect ? collector_.on_read(job) : store_.on_read(job); }

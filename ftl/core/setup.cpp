@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "hw/base/error.h"
+#include "hw/base/require.h"
 #include "hw/nand/cells.h"
 
 namespace nandscope::ftl {
@@ -50,10 +50,10 @@ std::uint64_t Setup::quota(std::uint32_t blocks) const {
 }
 
 void Setup::require_multiplane(const char* setting) const {
-  if (geometry.planes > 1 && hardware.controller.multiplane) return;
-  throw InputError(fmt::format(
+  require(
+      geometry.planes > 1 && hardware.controller.multiplane,
       "{} is built on multi-plane commands; it needs drive.planes above 1 and controller.multiplane = true",
-      setting));
+      setting);
 }
 
 std::string Setup::name(PlaneId plane) const {

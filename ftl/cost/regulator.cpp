@@ -1,20 +1,18 @@
 #include "ftl/cost/regulator.h"
 
-#include "hw/base/error.h"
+#include "hw/base/require.h"
 
 namespace nandscope::ftl {
 
 void require_steps(const Setup& setup, const std::string& setting) {
-  if (!setup.hardware.nand.ispp.enabled) {
-    throw InputError(setting +
-                     " needs a NAND whose program step sets its times; set nand.ispp.enabled = true, or use "
-                     "the preset agcr");
-  }
-  if (setup.word_line > 1) {
-    throw InputError(setting +
-                     " chooses a step for each page, but nand.one_pass programs a word line with one; turn "
-                     "nand.one_pass off");
-  }
+  require(setup.hardware.nand.ispp.enabled,
+          "{} needs a NAND whose program step sets its times; "
+          "set nand.ispp.enabled = true, or use the preset agcr",
+          setting);
+  require(setup.word_line == 1,
+          "{} chooses a step for each page, but nand.one_pass programs a word line with one; "
+          "turn nand.one_pass off",
+          setting);
 }
 
 Regulator::Regulator(Context& context, const PageMap& map, Dispatcher& dispatcher, PageStore& store,

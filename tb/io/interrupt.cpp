@@ -8,14 +8,12 @@
 
 namespace nandscope::tb {
 
-InterruptGuard::InterruptGuard() : InterruptGuard("") {}
-
 InterruptGuard::InterruptGuard(std::string_view last_words)
     // A terminal's line already holds the ^C, and perhaps a progress bar.
     : last_words_(fmt::format("{}nandscope: {}\n", isatty(STDERR_FILENO) ? "\n" : "", last_words)),
       speaker_(getpid()) {
   raised_ = 0;
-  if (!last_words.empty()) impatient_ = this;
+  impatient_ = this;
   for (std::size_t i = 0; i < signals.size(); ++i) {
     struct sigaction action {};
     action.sa_handler = handle;

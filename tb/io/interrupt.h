@@ -13,7 +13,6 @@ namespace nandscope::tb {
 /// While it lives, Ctrl-C, SIGTERM or SIGHUP asks the work to stop; a second Ctrl-C ends the process.
 class InterruptGuard {
  public:
-  InterruptGuard();
   /// For work that has nothing to report yet, and never looks at raised(): until defer(), a signal prints
   /// `last_words` and exits with status 1. No destructor runs then, so write to no OutputFile before defer().
   explicit InterruptGuard(std::string_view last_words);
