@@ -45,6 +45,8 @@ struct Config {
   double prefill = 0;          ///< The share of the host's capacity written beforehand, from address 0.
   /// Start in the steady state of random writes over the prefill, or over all if that is 0.
   bool precondition = false;
+  /// A unit that is read before any write takes up room from then on, as in SSDsim. `nand.ispp` implies it.
+  bool keep_first_reads = false;
   std::uint64_t seed = 1;  ///< For preconditioning and `d-choices`.
 
   std::string gc = "greedy";         ///< A name from Policies::gc.
@@ -62,7 +64,8 @@ struct Config {
 
   std::uint64_t write_buffer = 0;                   ///< In bytes; 0 for none.
   std::uint64_t buffer_bandwidth = 12'800'000'000;  ///< Bytes a second into the buffer; 0 for no limit.
-  std::uint64_t map_cache = 0;  ///< Bytes of the page map held in RAM (DFTL); 0 for all of it.
+  bool power_loss_protection = false;  ///< The buffer outlasts a power cut, so a flush has nothing to do.
+  std::uint64_t map_cache = 0;         ///< Bytes of the page map held in RAM (DFTL); 0 for all of it.
 
   std::uint64_t read_ahead = 0;  ///< Bytes fetched beyond a run of sequential reads; 0 for none.
 

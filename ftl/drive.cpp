@@ -112,6 +112,8 @@ void Drive::end_of_requests() { ftl_->core().end_of_requests(); }
 
 Stats Drive::stats() const { return ftl_->core().stats(); }
 
+const Counters& Drive::counters() const { return ftl_->core().counters(); }
+
 void Drive::reset_stats() { ftl_->core().reset_stats(); }
 
 std::vector<std::string> Drive::waits() const {

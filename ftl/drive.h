@@ -28,6 +28,8 @@ class Drive : public sc_core::sc_module {
   void end_of_requests();
 
   Stats stats() const;
+  /// The part of them that is quick to get.
+  const Counters& counters() const;
   /// Zeroes the counters, at the end of a warm-up.
   void reset_stats();
 

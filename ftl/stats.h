@@ -74,6 +74,7 @@ struct Census {
   std::uint64_t bad_pages = 0;
   std::uint64_t factory_bad_blocks = 0;
   std::uint64_t retired_blocks = 0;
+  std::uint64_t slc_free_bytes = 0;  ///< What the SLC cache can take before it is full.
   Wear wear;
 };
 

@@ -20,10 +20,12 @@ class Binder {
   /// The write has reached the flash, and its old copy is invalid.
   void commit(const Job& write);
 
-  /// Finds and books the group of an untouched unit.
-  GroupId book_home(Lpn lpn) {
-    return book(group_of(allocator_.home(Lpn{context_.by_units_per_page.divide(lpn).quotient})), no_group);
+  /// The group in which a filled drive has the unit.
+  GroupId home(Lpn lpn) {
+    return group_of(allocator_.home(Lpn{context_.by_units_per_page.divide(lpn).quotient}));
   }
+  /// Finds and books the group of an untouched unit.
+  GroupId book_home(Lpn lpn) { return book(home(lpn), no_group); }
   void remove_tenant(GroupId group) { --groups_[group].tenants; }
 
   /// Lowers the group's quota, after it has lost a block.

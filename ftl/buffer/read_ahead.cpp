@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ftl/buffer/keys_within.h"
+
 namespace nandscope::ftl {
 
 bool ReadAhead::serve(Job& read) {
@@ -53,6 +55,10 @@ void ReadAhead::forget(Lpn lpn) {
   unit.listed = false;
   units_.erase(found);
   answer(unit);
+}
+
+void ReadAhead::forget(Lpn first, Lpn end) {
+  for (const std::uint64_t unit : keys_within(units_, first, end)) forget(Lpn{unit});
 }
 
 void ReadAhead::on_done(Job& job) {

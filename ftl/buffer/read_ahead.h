@@ -22,6 +22,7 @@ class ReadAhead final : JobClient {
   /// Call once the request's own jobs have been started.
   void follow(const Request& read);
   void forget(Lpn lpn);
+  void forget(Lpn first, Lpn end);
 
  private:
   struct Unit {

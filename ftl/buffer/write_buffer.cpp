@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "ftl/buffer/keys_within.h"
+
 namespace nandscope::ftl {
 
 WriteBuffer::WriteBuffer(Context& context, PageStore& store)
@@ -140,10 +142,14 @@ void WriteBuffer::forget_if_done(Entry& entry) {
   pool_.free(entry);
 }
 
-void WriteBuffer::discard(Lpn lpn) {
-  const auto found = entries_.find(by_entry_.divide(lpn).quotient);
-  if (found == entries_.end()) return;
-  Entry& entry = *found->second;
+void WriteBuffer::discard(Lpn first, Lpn end) {
+  const std::uint32_t per_entry = context_.units_per_entry;
+  for (const std::uint64_t number : keys_within(entries_, first / per_entry, end / per_entry))
+    discard(*entries_[number]);
+  balance();
+}
+
+void WriteBuffer::discard(Entry& entry) {
   const Entry::State state = std::exchange(entry.state, Entry::State::clean);
   if (state != Entry::State::clean) {
     remove(state == Entry::State::dirty ? dirty_ : without_frame_, entry);
@@ -155,7 +161,6 @@ void WriteBuffer::discard(Lpn lpn) {
   for (Unit& unit : entry.units) unit = {true, zeros_tag, {}};
   entry.written.add(0, entry_bytes_);
   forget_if_done(entry);
-  balance();
 }
 
 void WriteBuffer::flush(Job& job) {

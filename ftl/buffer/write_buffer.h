@@ -20,8 +20,8 @@ class WriteBuffer final : JobClient {
   /// Call balance() after a request's last job for each mapping unit.
   void write(Job& job);
   void balance();
-  /// Forgets what is buffered of the mapping unit that starts here, which is being trimmed.
-  void discard(Lpn lpn);
+  /// Forgets what is buffered of these whole mapping units, which are being trimmed.
+  void discard(Lpn first, Lpn end);
   /// The job is done once every earlier write is in flash.
   void flush(Job& job);
 
@@ -60,6 +60,7 @@ class WriteBuffer final : JobClient {
   void on_done(Job& job) override;
   bool goes_at_once(const Entry& entry) const;
   void send(Entry& entry);
+  void discard(Entry& entry);
   void answer(Entry& entry);
   void finish(Job& job) const;
   void forget_if_done(Entry& entry);

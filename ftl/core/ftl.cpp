@@ -88,7 +88,8 @@ void Ftl::start(Request& request) {
   request.parts_left = 1;  // Held until all its jobs have been made.
   allocator_->on_request(request);
   if (request.op == RequestOp::flush) {
-    if (buffer_) buffer_->flush(make_job(request, Task::write, Lpn{}));
+    if (buffer_ && !context_.config.power_loss_protection)
+      buffer_->flush(make_job(request, Task::write, Lpn{}));
   } else if (request.op == RequestOp::trim) {
     start_trim(request);
   } else {
@@ -147,18 +148,19 @@ void Ftl::read(Job& job) { buffer_ ? buffer_->read(job) : store_.submit(job); }
 
 void Ftl::start_trim(Request& request) {
   const auto [first, end] = trimmed_units(request, context_.unit_size, context_.units_per_entry);
-  for (std::uint64_t unit = first; unit < end; ++unit) {
-    const Lpn lpn{unit};
-    ++context_.counters.trimmed_pages;
-    if (read_ahead_) read_ahead_->forget(lpn);
-    if (buffer_ && unit % context_.units_per_entry == 0) buffer_->discard(lpn);
+  if (first >= end) return;
+  context_.counters.trimmed_pages += end - first;
+  if (read_ahead_) read_ahead_->forget(Lpn{first}, Lpn{end});
+  if (buffer_) buffer_->discard(Lpn{first}, Lpn{end});
+  for (Lpn lpn{first}; (lpn = map_.trim_unwritten(lpn, Lpn{end})) < end; lpn = Lpn{lpn + 1}) {
     if (!store_.try_trim(lpn)) store_.submit(make_job(request, Task::trim, lpn));
+  }
 
-    MapCache* map_cache = store_.map_cache();
-    if (map_cache && (unit == first || unit % context_.units_per_map_page == 0)) {
-      Job& update = make_job(request, Task::trim, lpn);
-      if (map_cache->look_up(update)) on_done(update);
-    }
+  MapCache* const map_cache = store_.map_cache();
+  const std::uint64_t per_page = context_.units_per_map_page;
+  for (std::uint64_t unit = first; map_cache && unit < end; unit += per_page - unit % per_page) {
+    Job& update = make_job(request, Task::trim, Lpn{unit});
+    if (map_cache->look_up(update)) on_done(update);
   }
 }
 

@@ -39,6 +39,7 @@ class Ftl final : public JobClient {
   }
 
   Stats stats() const;
+  const Counters& counters() const { return context_.counters; }
   void reset_stats();
   std::vector<std::string> waits() const;
   /// Breaks the map on purpose, to show that a checker notices: each unit gets the other's place.

@@ -84,6 +84,7 @@ Setup::Setup(hw::Config hardware_config, Config ftl_config)
       by_word_line_(word_line),
       by_block_units_(block_units) {
   config.gc_own_block |= config.placements > 1 || (config.allocation == "mbm" && config.mbm.gc_block);
+  config.keep_first_reads |= hardware.nand.ispp.enabled;  // A page must be somewhere to be rewritten.
   if (!superblocks) return;
   members_ = stripe(*this, order_of_members(config.allocation));
   seats_.resize(planes);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ftl/mapping/unit_ranges.h"
 #include "ftl/space/space.h"
 #include "hw/base/sparse_table.h"
 
@@ -36,7 +37,9 @@ class PageMap {
 
   Entry operator[](Lpn lpn) const {
     const Entry entry = stored(lpn);
-    return entry.untouched() && first_.holds(lpn) ? Entry{first_.locate(lpn) + first_ppn_value} : entry;
+    if (!entry.untouched()) return entry;
+    if (first_.holds(lpn)) return Entry{first_.locate(lpn) + first_ppn_value};
+    return trimmed_unwritten_.contains(lpn) ? Entry{trimmed_value} : entry;
   }
   void prefetch(Lpn lpn) const { entries_.prefetch(lpn); }
   /// A job has the unit to itself, and later ones must wait.
@@ -72,7 +75,21 @@ class PageMap {
     space_.validate(at);
   }
   void trim(Lpn lpn) { replace(lpn, trimmed_value); }
+  /// Trims the host's units from `first` on for as long as they were never written and no job holds them.
+  /// Returns the one at which it stopped, or `end`.
+  Lpn trim_unwritten(Lpn first, Lpn end) {
+    if (first < context_.prefill_units) return first;
+    const Lpn next{entries_.next_set(first, end)};
+    trimmed_unwritten_.add(first, next);
+    return next;
+  }
 
+  /// Where an untouched unit's initial data can be read without being placed: in the block that its group
+  /// has open for such units, if it has one.
+  std::optional<Source> stand_in(Lpn lpn, GroupId group) const {
+    const std::optional<std::uint32_t> block = space_.placing_block(group);
+    return block ? std::optional(placed_source(lpn, lpn, group, *block)) : std::nullopt;
+  }
   /// Puts an untouched unit's initial data into the flash, in no simulated time.
   Source place(Lpn lpn, GroupId group) {
     const auto [block, offset] = space_.place(group);
@@ -97,6 +114,9 @@ class PageMap {
     Table(std::uint64_t size, bool wide) : narrow_(wide ? 0 : size), wide_(wide ? size : 0) {}
 
     std::uint64_t get(std::uint64_t index) const { return wide_.size() ? wide_[index] : narrow_[index]; }
+    std::uint64_t next_set(std::uint64_t index, std::uint64_t end) const {
+      return wide_.size() ? wide_.next_set(index, end) : narrow_.next_set(index, end);
+    }
     void prefetch(std::uint64_t index) const {
       wide_.size() ? wide_.prefetch(index) : narrow_.prefetch(index);
     }
@@ -144,7 +164,8 @@ class PageMap {
   const FirstContents& first_;
   Space& space_;
   Table<Scattered> entries_;
-  Table<RunTable> owners_;  // The logical unit plus 1.
+  UnitRanges trimmed_unwritten_;  // A stored entry overrides it.
+  Table<RunTable> owners_;        // The logical unit plus 1.
   RunTable<hw::Tag> keys_;
   std::uint64_t placed_units_;
 };

@@ -54,6 +54,9 @@ bool PageStore::access(Job& job) {
     return false;
   }
   if (entry.in_flash()) return read_flash(job, map_.source(job.lpn, entry.ppn()));
+  if (job.task == Task::read && !context_.config.keep_first_reads) {
+    if (const auto source = map_.stand_in(job.lpn, binder_.home(job.lpn))) return read_flash(job, *source);
+  }
   const GroupId group = binder_.book_home(job.lpn);
   if (space_.may_place(group)) return read_flash(job, map_.place(job.lpn, group));
   unplaced_[group].push(job);

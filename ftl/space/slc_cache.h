@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "ftl/core/setup.h"
@@ -19,6 +20,13 @@ struct SlcCache {
   bool can_open(const Setup& setup, std::int64_t room) const {
     return blocks < setup.fixed_cache_blocks ||
            (blocks < setup.cache_blocks && room >= setup.block_units + setup.program_units);
+  }
+  /// The programs that it can take before it is full.
+  std::uint64_t programs_to_come(const Setup& setup, std::int64_t room) const {
+    const std::int64_t to_borrow = std::max<std::int64_t>(0, room - setup.program_units) / setup.block_units;
+    const std::int64_t most =
+        std::min<std::int64_t>(setup.cache_blocks, std::max(blocks, setup.fixed_cache_blocks) + to_borrow);
+    return programs_left + (most - blocks) * setup.programs_per_block(Stream::cache);
   }
   /// Whether the host has nowhere to go after the open block, unless one is folded.
   bool awaits_fold(const Setup& setup, std::int64_t room) const {

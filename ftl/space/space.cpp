@@ -42,18 +42,26 @@ void Space::adopt_first_contents(GroupId id) {
     const hw::Row last = context_.row(context_.place(plane, full ? full - 1 : 0));
     context_.cells(plane).preset_blocks(last.plane, full ? last.block + 1 : 0, context_.config.initial_cost);
   }
-  for (const auto& [stream, number] :
-       {std::pair(Stream::host, layout.host_block), {Stream::collection, layout.collection_block}}) {
-    if (number == Layout::none) continue;
-    const std::uint32_t written = layout.with_block(number).written;
-    const Place end = context_.place(id, number, written);
-    Block& block = known(end);
-    block.state = State::open;
-    block.unfinished = 1;
-    cursors_[index(end.plane, stream)] = {number, end.page};
+  if (layout.host_block != Layout::none) adopt_open_block(id, Stream::host, layout.host_block);
+  if (layout.collection_block != Layout::none)
+    adopt_open_block(id, Stream::collection, layout.collection_block);
+}
+
+// All its planes have come equally far.
+void Space::adopt_open_block(GroupId id, Stream stream, std::uint32_t number) {
+  const std::uint32_t written = first_.layout(id).with_block(number).written;
+  Block& block = known(start_of(id, number));
+  block.state = State::open;
+  block.unfinished = context_.group_size();
+  const std::uint32_t page = written / context_.group_size() / context_.units_per_page;
+  for (std::uint32_t member = 0; member < context_.group_size(); ++member) {
+    const Place end = context_.place(context_.member(id, member), number, page);
+    cursors_[index(end.plane, stream)] = {number, page};
     context_.cells(end.plane).preset_pages(context_.row(end));
-    erased_units_ += context_.block_units - written;
   }
+  fronts_[index(id, stream)].program = written / context_.program_units;
+  erased_units_ += context_.block_units - written;
+  groups_[id].room += context_.block_units - written;
 }
 
 void Space::get_to_know(const Place& at) {

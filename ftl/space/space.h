@@ -103,6 +103,10 @@ class Space {
   /// Room for a valid unit that takes no time to write, in a block kept for such units: the block, and an
   /// offset.
   std::pair<std::uint32_t, std::uint32_t> place(GroupId id);
+  /// The block that place() has begun and not yet filled, if any. All its pages can be read.
+  std::optional<std::uint32_t> placing_block(GroupId id) const {
+    return groups_[id].placing_offset ? std::optional(groups_[id].placing_block) : std::nullopt;
+  }
 
   void validate(const Place& at) {
     ++known(at).valid;
@@ -221,6 +225,7 @@ class Space {
   Place start_of(GroupId group, std::uint32_t block) const { return context_.place(group, block, 0); }
 
   void adopt_first_contents(GroupId id);
+  void adopt_open_block(GroupId id, Stream stream, std::uint32_t number);
   std::uint32_t open_block_to_place(GroupId id);
   void keep_block_to_place(Group& group) const;
   void get_to_know(const Place& at);

@@ -12,6 +12,14 @@ std::uint32_t kept_blocks(const Setup& setup) {
   return static_cast<std::uint32_t>(setup.kept_units() / setup.block_units) + !setup.filled();
 }
 
+/// The rest of what it keeps, as unwritten rounds of the dies in the host's block. Without them, the host's
+/// first write would have to wait until collection had freed so much.
+std::uint32_t kept_in_host_block(const Setup& setup) {
+  if (!setup.superblocks) return 0;
+  const std::uint32_t round = setup.group_dies * setup.program_units;
+  return divide_up(static_cast<std::uint32_t>(setup.kept_units() % setup.block_units), round) * round;
+}
+
 /// A model whose blocks in circulation are as full as the group's.
 SteadyModel::Size model_size(const Setup& setup, std::uint64_t units) {
   if (!setup.superblocks && setup.good_blocks <= Layout::max_cohorts && setup.data_units <= max_model_units)
@@ -61,7 +69,8 @@ Layout SteadyState::layout(std::uint32_t moment, std::uint64_t units) const {
   Profile own;
   if (mean_.valid.empty()) add_to_profile(state, 1, own);
 
-  // Paced collection starts between two victims, with no block open. A lone plane is as the model was.
+  // Paced collection starts between two victims, near the end of the host's block. A lone plane is as the
+  // model was.
   std::uint64_t full = setup_.good_blocks - kept_blocks(setup_);
   std::array<Layout::Cohort, 2> open{};
   if (!setup_.superblocks) {
@@ -111,12 +120,26 @@ void SteadyState::append_full_blocks(const Profile& profile, std::uint32_t block
     cohorts.push_back({members, setup_.block_units, share, layout.clock - age});
     valid += share;
   }
+  if (const std::uint32_t unwritten = kept_in_host_block(setup_)) {
+    Layout::Cohort& youngest = cohorts.back();
+    const std::uint32_t written = setup_.block_units - unwritten;
+    const std::uint64_t whole = youngest.valid / youngest.blocks--;
+    const Layout::Cohort open{written > 0, written, scaled(whole, written, setup_.block_units), 0};
+    youngest.valid -= whole;
+    valid -= whole - open.valid;
+    cohorts.push_back(open);
+    if (open.blocks) layout.host_block = blocks - 1;
+  }
+  const auto size_of = [this](const Layout::Cohort& cohort) {
+    return cohort.blocks * scaled(cohort.written, setup_.data_units, setup_.block_units);
+  };
+  std::uint64_t room = 0;
+  for (const Layout::Cohort& cohort : cohorts) room += size_of(cohort);
   const bool shrinks = valid > units;
-  const std::uint64_t room = std::uint64_t{blocks} * setup_.data_units;
   const std::uint64_t have = shrinks ? valid : room - valid, want = shrinks ? units : room - units;
   std::uint64_t before = 0;
   for (Layout::Cohort cohort : cohorts) {
-    const std::uint64_t size = std::uint64_t{cohort.blocks} * setup_.data_units;
+    const std::uint64_t size = size_of(cohort);
     const std::uint64_t after = before + (shrinks ? cohort.valid : size - cohort.valid);
     const std::uint64_t share = have ? scaled(after, want, have) - scaled(before, want, have) : 0;
     cohort.valid = shrinks ? share : size - share;

@@ -171,6 +171,10 @@ Census Space::census() const {
   double good = 0, erases = 0, squares = 0;
   for (std::uint32_t id = 0; id < context_.groups; ++id) {
     const Group& group = groups_[id];
+    const std::uint64_t cache_units =
+        group.cache.programs_to_come(context_, room(GroupId{id})) * context_.units_per_program(Stream::cache);
+    census.slc_free_bytes +=
+        scaled(cache_units, context_.data_units, context_.block_units) * context_.unit_size;
     good += context_.good_blocks;
     if (group.known.size() < context_.good_blocks) census.wear.min = 0;
     for (const std::uint32_t number : group.known) {

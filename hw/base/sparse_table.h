@@ -38,6 +38,13 @@ class SparseTable {
     return holds(link, index, shift) ? lone_value(link, shift) : T{};
   }
 
+  /// For unsigned numbers: the first index from `index` on whose item is not 0, or `end` if none is before
+  /// it.
+  std::size_t next_set(std::size_t index, std::size_t end) const {
+    while (index < end && (*this)[index] == 0) index += zeros_from(index);
+    return std::min(index, end);
+  }
+
   void prefetch(std::size_t index) const {
     if (index >= size_) return;
     if (index >= flat_.size()) return nandscope::prefetch(&root_[index >> root_shift_]);
@@ -98,6 +105,17 @@ class SparseTable {
     return node<Branch>(branch)[low(index >> shift, branch_bits)];
   }
   static T& item(Link leaf, std::size_t index) { return node<Leaf>(leaf)[low(index, LeafBits)]; }
+
+  /// At least so many items in a row are 0, given that this one is.
+  std::size_t zeros_from(std::size_t index) const {
+    if (index < flat_.size()) return 1;
+    unsigned shift = root_shift_;
+    Link link = root_[index >> shift];
+    while (is_node(link) && shift > LeafBits) link = child(link, index, shift);
+    if (is_node(link)) return 1;
+    const std::size_t here = low(index, shift), lone = low(link / 2, shift);
+    return (lone > here ? lone : std::size_t{1} << shift) - here;
+  }
 
   template <class Node>
   Link make() {

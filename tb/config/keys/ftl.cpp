@@ -73,6 +73,8 @@ void add_ftl_keys(KeyTable& table, Config& config) {
   table.number("prefill", ftl.prefill, any_share, "The share of the host's capacity written beforehand");
   table.flag("precondition", ftl.precondition,
              "Start in the steady state of random writes over the prefill, or over all if that is 0");
+  table.flag("keep_first_reads", ftl.keep_first_reads,
+             "A unit that is read before any write takes up room from then on, as in SSDsim");
   table.count("seed", ftl.seed, {}, "For preconditioning and d-choices");
 
   table.one_of("gc", ftl.gc, names_of(policies.gc), "How garbage collection picks its victim");
@@ -97,6 +99,8 @@ void add_ftl_keys(KeyTable& table, Config& config) {
   table.size("write_buffer", ftl.write_buffer, {}, "RAM that takes writes ahead of the flash; 0 for none");
   table.bandwidth("buffer_bandwidth", ftl.buffer_bandwidth,
                   "Of copying writes into the buffer (assumed); 0 for no limit");
+  table.flag("power_loss_protection", ftl.power_loss_protection,
+             "The write buffer outlasts a power cut, so a flush has nothing to wait for");
   table.size("map_cache", ftl.map_cache, {}, "The part of the page map held in RAM (DFTL); 0 for all of it");
 
   table.size("read_ahead", ftl.read_ahead, {0, GiB}, "Fetched beyond a run of sequential reads; 0 for none");

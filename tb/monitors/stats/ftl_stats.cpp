@@ -75,6 +75,7 @@ Json to_json(const ftl::Stats& stats) {
       {"invalid_pages", stats.invalid_pages},
       {"free_pages", stats.free_pages},
       {"bad_pages", stats.bad_pages},
+      {"slc_free_bytes", stats.slc_free_bytes},
       {"factory_bad_blocks", stats.factory_bad_blocks},
       {"retired_blocks", stats.retired_blocks},
   };

@@ -50,6 +50,7 @@ void RequestStats::PerOp::merge(const PerOp& other) {
 
 void RequestStats::merge(const RequestStats& other) {
   for (std::size_t i = 0; i < ops_.size(); ++i) ops_[i].merge(other.ops_[i]);
+  failed_ += other.failed_;
   end_ = std::max(end_, other.end_);
   last_arrival_ = std::max(last_arrival_, other.last_arrival_);
   timed_end_ = std::max(timed_end_, other.timed_end_);
@@ -66,6 +67,7 @@ Json RequestStats::json(Time begin) const {
             {"writes", write.latency.count()},
             {"trims", trim.latency.count()},
             {"flushes", flush.latency.count()},
+            {"failed", failed_},
             {"bytes_read", read.bytes},
             {"bytes_written", write.bytes},
             {"time_us", time_us},

@@ -19,6 +19,7 @@ class RequestStats {
     PerOp& op = ops_[static_cast<std::size_t>(transaction.op)];
     op.latency.add(transaction.latency());
     op.bytes += transaction.bytes;
+    failed_ += transaction.failed;
     const auto parts = transaction.parts();
     for (std::size_t i = 0; i < parts.size(); ++i) op.parts[i] += static_cast<double>(parts[i]);
     end_ = transaction.end;
@@ -42,6 +43,7 @@ class RequestStats {
   };
 
   std::array<PerOp, op_names.size()> ops_;
+  std::uint64_t failed_ = 0;
   Time end_ = 0;
   Time last_arrival_ = -1, timed_end_ = 0;  // Of the requests that have arrival times.
 };

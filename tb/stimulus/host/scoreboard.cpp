@@ -29,8 +29,10 @@ void Scoreboard::sent(Transaction& transaction) {
   if (last >= changes_.size()) return;  // The drive refuses it.
 
   if (transaction.op == ftl::RequestOp::trim) {
-    for (auto [number, after] = trimmed(transaction); number < after; ++number)
-      store(ftl::Lpn{number}, ftl::zeros_tag);
+    const auto [first, after] = trimmed(transaction);
+    for (std::uint64_t number = first; (number = changes_.next_set(number, after)) < after; ++number)
+      changes_.set(number, 0);
+    ever_trimmed_.add(first, after);
     return;
   }
   for (std::uint64_t number = by_unit_size_.divide(transaction.offset).quotient; number <= last; ++number) {
@@ -45,9 +47,11 @@ void Scoreboard::sent(Transaction& transaction) {
 }
 
 void Scoreboard::check(const Transaction& read) {
+  if (read.failed) return;
+  // A scattered read counts once, with its last range.
+  reads_verified_ += !read.whole || (read.whole->ranges_in_flight == 1 && !read.whole->failed);
   std::uint64_t returned = 0;
   for (const hw::Tag tag : read.tags) returned = digest(returned, tag);
-  reads_verified_ += !read.whole || read.id == read.whole->id;  // A scattered read counts once.
   if (returned == read.expected || ++mismatches_ > mismatches_described) return;
   first_mismatches_.push_back(fmt::format(
       "data mismatch at {} us: request {}{} read {} bytes at offset {} and did not get what was last written",

@@ -5,6 +5,7 @@
 
 #include "ftl/config.h"
 #include "ftl/core/divisor.h"
+#include "ftl/mapping/unit_ranges.h"
 #include "hw/base/sparse_table.h"
 #include "tb/stimulus/host/transaction.h"
 
@@ -17,9 +18,10 @@ class Scoreboard {
 
   /// Call in the order in which the drive gets the requests.
   void sent(Transaction& transaction);
+  /// A read that the drive has failed returns no data, and is left out.
   void check(const Transaction& read);
   /// What a read sent now must return.
-  hw::Tag tag(ftl::Lpn unit) const { return changes_[unit] ^ ftl::initial_tag(unit); }
+  hw::Tag tag(ftl::Lpn unit) const { return changes_[unit] ^ unwritten_tag(unit); }
 
   std::uint32_t unit_size() const { return unit_size_; }
   /// The units that a trim drops: the first, and the one past the last.
@@ -33,12 +35,16 @@ class Scoreboard {
   const std::vector<std::string>& first_mismatches() const { return first_mismatches_; }
 
  private:
-  void store(ftl::Lpn unit, hw::Tag tag) { changes_.set(unit, tag ^ ftl::initial_tag(unit)); }
+  hw::Tag unwritten_tag(ftl::Lpn unit) const {
+    return ever_trimmed_.contains(unit) ? ftl::zeros_tag : ftl::initial_tag(unit);
+  }
+  void store(ftl::Lpn unit, hw::Tag tag) { changes_.set(unit, tag ^ unwritten_tag(unit)); }
 
   std::uint32_t unit_size_, units_per_entry_;
   ftl::Divisor by_unit_size_;
-  /// Each unit's tag XOR its initial tag, so that untouched units cost nothing.
+  /// Each unit's tag XOR unwritten_tag(), so that only written units cost memory.
   SparseTable<hw::Tag> changes_;
+  ftl::UnitRanges ever_trimmed_;
   std::uint64_t reads_verified_ = 0;
   std::uint64_t mismatches_ = 0;
   std::vector<std::string> first_mismatches_;

@@ -168,6 +168,7 @@ TEST(Prefill, TheMappedCountIsExact) {
       Config config = roomy();
       config.prefill = static_cast<double>(percent) / 100;
       config.precondition = precondition;
+      config.keep_first_reads = true;
       Rig rig(hardware, config);
       const std::uint64_t expected = precondition && percent == 0 ? 900 : 9 * percent;
       EXPECT_EQ(rig.stats().valid_pages, expected);
@@ -178,8 +179,17 @@ TEST(Prefill, TheMappedCountIsExact) {
   }
 }
 
+TEST(FirstTouch, ReadsGoToFlashAndOnlyTheFirstTakesRoom) {
+  Rig rig(tiny(), roomy());
+  rig.read(0, rig.host_pages());
+  rig.drain();
+  EXPECT_EQ(rig.count(hw::Op::read), rig.host_pages());
+  EXPECT_EQ(rig.stats().valid_pages, 1);
+}
+
 TEST(FirstTouch, WorksInAPlaneThatIsCollecting) {
   Config config;
+  config.keep_first_reads = true;
   config.spare = least_spare(tiny(), config);
   Rig rig(tiny(), config);
   for (std::uint64_t lpn = 20; lpn < rig.host_pages(); ++lpn) {

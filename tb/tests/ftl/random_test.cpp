@@ -115,6 +115,8 @@ struct Case {
       hardware.controller.multiplane = true;
     }
     config.in_order = sometimes();
+    config.keep_first_reads = hardware.nand.seed % 2;
+    config.power_loss_protection = hardware.nand.seed % 5 == 0;
     config.whole_packages = sometimes();
     if (config.whole_packages) {
       config.interleave = !sometimes();

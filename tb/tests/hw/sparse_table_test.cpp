@@ -38,5 +38,25 @@ TEST(SparseTable, KeepsScatteredItemsApartAtAnySize) {
   }
 }
 
+TEST(SparseTable, FindsEachItemThatIsSetWithoutVisitingTheRest) {
+  Random random(1);
+  for (const int bits : {6, 24, 40}) {
+    SparseTable<std::uint64_t> table(std::size_t{1} << bits, 64);
+    std::map<std::size_t, std::uint64_t> plain;
+    for (int item = 0; item < 200; ++item) {
+      const std::size_t index = random.below(table.size()) >> random.below(bits);
+      table.set(index, plain[index] = random.below(3));
+    }
+    std::size_t from = 0;
+    for (const auto& [index, value] : plain) {
+      if (value == 0) continue;
+      EXPECT_EQ(table.next_set(from, index), index);
+      EXPECT_EQ(table.next_set(from, table.size()), index);
+      from = index + 1;
+    }
+    EXPECT_EQ(table.next_set(from, table.size()), table.size());
+  }
+}
+
 }  // namespace
 }  // namespace nandscope

@@ -33,7 +33,7 @@ const std::vector<Settings> scenes{
     {"stream.a.seed=2", "stream.b.weight=3", "host.arbitration=weighted", "host.link.bandwidth=10MB/s"},
     {"bus.timing=onfi", "bus.rate=40", "controller.scheme=wocs"},
     {"bus.timing=onfi", "bus.ac.t_rhw=0", "nand.t_read=80us", "nand.one_pass=on"},
-    {"ftl.write_buffer=256KiB"},
+    {"ftl.write_buffer=256KiB", "workload.flushes=0.01"},
     {"ftl.whole_packages=on"},
     {"ftl.superblock=drive", "ftl.slc_cache=512KiB", "ftl.spare=0.45", "ftl.precondition=off",
      "host.link.bandwidth=10MB/s", "host.link.packet=256B"},
