@@ -12,7 +12,7 @@
 namespace nandscope::hw {
 
 /// What one die's array is doing, until when, and whether it fails: all that its status register and its pin
-/// show. It holds no data and needs no kernel, so it serves both a Die and the pin-driven part.
+/// show. It holds no data.
 class Array {
  public:
   Array(const Config& config, DieId die, LineKind line);
@@ -59,6 +59,7 @@ class Array {
   Time ready_at(std::uint32_t plane = whole_die) const {
     return std::max(ready_at_, plane < planes_.size() ? planes_[plane].ready_at : planes_ready_at_);
   }
+  Time idle_at() const { return array_ready_at_; }
   bool ready() const { return ready_ && planes_reading_ == 0; }
   bool suspended() const { return suspended_work_ > 0; }
   bool pulls_low() const {

@@ -20,27 +20,41 @@ std::uint32_t plane_taken(const Phase& phase) {
 
 }  // namespace
 
+/// The die's cells as its Lun uses them during one phase, which gets the blame for a broken rule.
+struct Die::TagCells {
+  Die& die;
+  const Phase& phase;
+
+  Tag read(Row row, bool /*undecodable*/) const { return die.cells_.tag(row); }
+  bool bad(Row row) const {
+    if (die.config_.nand.bad_blocks == 0 || !die.cells_.factory_bad(row)) return false;
+    die.refuse(phase, Rule::bad_block, describe(row) + " is in a block that the factory marked bad");
+    return true;
+  }
+  void begin_write(Time /*previous_ends*/) const {}
+  bool program(Row row, Tag tag, IsppStep step, bool fails) const {
+    const Cells::Refusal refusal = die.cells_.program(row, fails ? tag ^ 0x5a5a5a5a : tag, step);
+    if (refusal == Cells::Refusal::not_erased) {
+      die.refuse(phase, Rule::erase_before_program, describe(row) + " already holds data");
+    } else if (refusal == Cells::Refusal::out_of_order) {
+      die.refuse(phase, Rule::page_order, describe(row) + " comes after a higher page of its block");
+    }
+    return refusal == Cells::Refusal::none;
+  }
+  bool erase(Row row) const {
+    die.cells_.erase(row.plane, row.block);
+    return true;
+  }
+};
+
 Die::Die(const sc_core::sc_module_name& name, Board& board, DieAddress address)
     : sc_module(name),
       board_(board),
-      array_(board.config, board.config.geometry.id(address), Wiring(board.config).kind),
+      lun_(board.config, board.config.geometry.id(address), Wiring(board.config).kind),
       config_(board.config),
-      planes_(config_.geometry.planes),
       cells_(config_, config_.geometry.id(address), board.store),
       alarm_(board.alarms, [this] { wake(); }),
       address_(address) {}
-
-template <class Action>
-void Die::for_each_part(Action action) const {
-  for (const Part& part : leading_parts_) action(part);
-  action(part_);
-}
-
-void Die::clear_registers() {
-  for (Plane& plane : planes_) plane = {};
-  for (Part& part : leading_parts_) part.tag = erased_tag;
-  part_.tag = erased_tag;
-}
 
 void Die::receive(Phase& phase) {
   // Under SCA a burst needs no CE#.
@@ -58,8 +72,8 @@ void Die::receive(Phase& phase) {
 }
 
 void Die::read_status(Phase& phase) {
-  phase.status = array_.status(phase.sampled_at, phase.die.plane);
-  if (!(phase.status & status::ready) || !array_.acknowledge(phase.die.plane)) return;
+  phase.status = lun_.array.status(phase.sampled_at, phase.die.plane);
+  if (!(phase.status & status::ready) || !lun_.array.acknowledge(phase.die.plane)) return;
   phase.interrupt = true;
   show();
 }
@@ -69,23 +83,20 @@ void Die::open(Phase& phase) {
   switch (phase.opening) {
     case Opening::read:
       if (config_.nand.ispp.enabled) phase.step = cells_.step(row);
-      part_ = {Op::read, row, 0, phase.step, phase.bytes, phase.prefix};
-      break;
-    case Opening::erase: part_ = {Op::erase, row, 0, phase.step, 0, Prefix::none}; break;
-    case Opening::copy_program: {
-      Register& source = planes_[row.plane].page;
-      if (!std::exchange(source.loaded, false))
+      return lun_.open({Op::read, row, phase.step, phase.prefix, phase.bytes});
+    case Opening::erase: return lun_.open({Op::erase, row, phase.step, Prefix::none, 0});
+    case Opening::copy_program:
+      if (!std::exchange(lun_.cache(row.plane).loaded, false))
         refuse(phase, Rule::copyback_source, "no page was read into this plane");
-      part_ = {Op::program, row, source.tag, phase.step, 0, phase.prefix};
-      break;
-    }
+      return lun_.open({Op::program, row, phase.step, phase.prefix, 0});
     case Opening::program:
-      part_ = {Op::program, row, phase.tag, phase.step, 0, phase.prefix};
+      lun_.open({Op::program, row, phase.step, phase.prefix, 0});
+      lun_.cache(row.plane) = {row, phase.tag};
       column_ = phase.column;
       damage_ = 0;
       break;
     case Opening::select: {
-      const Register& source = planes_[row.plane].cache;
+      const Lun<Tag>::Register& source = lun_.cache(row.plane);
       if (!source.loaded || source.row.block != row.block || source.row.page != row.page) {
         refuse(phase, Rule::no_data, describe(row) + " is not in the register");
       }
@@ -108,11 +119,11 @@ void Die::open(Phase& phase) {
 void Die::move_data(Phase& phase) {
   column_ += phase.bytes;
   if (phase.burst == Burst::in) {
-    if (!phase.exited) part_.tag += damage_;
+    if (!phase.exited) lun_.cache(phase.row.plane).data += damage_;
     return;
   }
-  const Register& source = planes_[phase.row.plane].cache;
-  phase.tag = source.tag + damage_;
+  const Lun<Tag>::Register& source = lun_.cache(phase.row.plane);
+  phase.tag = source.data + damage_;
   if (phase.exited) return;
   phase.undecodable = source.undecodable;
   if (unread_pages_ > 0 && --unread_pages_ == 0) show();
@@ -120,46 +131,42 @@ void Die::move_data(Phase& phase) {
 
 void Die::close(Phase& phase) {
   if (phase.closing == Closing::resume) {
-    if (!array_.suspended()) return refuse(phase, Rule::suspend, "there is nothing to resume");
+    if (!lun_.array.suspended()) return refuse(phase, Rule::suspend, "there is nothing to resume");
     return confirm(phase);
   }
-  if (more_follows(phase.closing)) {
-    leading_parts_.push_back(part_);
-    return confirm(phase);
-  }
+  if (more_follows(phase.closing)) return confirm(phase);
 
-  if (!leading_parts_.empty() || config_.nand.one_pass) check_parts(phase);
-  if (part_.op != Op::read && array_.suspended()) {
-    refuse(phase, Rule::suspend, "a suspended die takes only reads");
+  if (lun_.gathering() || config_.nand.one_pass) check_members(phase);
+  if (lun_.last().op != Op::read) {
+    if (lun_.array.suspended()) refuse(phase, Rule::suspend, "a suspended die takes only reads");
+  } else if (phase.closing != Closing::copy_read) {
+    lun_.for_each_member([this](const Member&) { ++unread_pages_; });
   }
-  if (part_.op == Op::read) read(phase);
-  if (part_.op == Op::program) program(phase);
-  if (part_.op == Op::erase) erase(phase);
-  leading_parts_.clear();
   confirm(phase);
 }
 
 /// The planes of one operation must differ and share their page number. A one-pass program brings each
 /// plane's whole word line.
-void Die::check_parts(const Phase& phase) {
-  const std::uint32_t pages = config_.nand.one_pass && part_.op == Op::program && part_.prefix != Prefix::slc
+void Die::check_members(const Phase& phase) {
+  const Member& last = lun_.last();
+  const std::uint32_t pages = config_.nand.one_pass && last.op == Op::program && last.prefix != Prefix::slc
                                   ? config_.nand.bits_per_cell
                                   : 1;
   bool refused = false;
-  for_each_part([&](const Part& part) {
+  lun_.for_each_member([&](const Member& member) {
     std::uint32_t in_plane = 0;
-    bool clashes = part.op != part_.op || part.prefix != part_.prefix;
-    for_each_part([&](const Part& other) {
-      in_plane += other.row.plane == part.row.plane;
-      clashes |= &other != &part && !may_join(part.row, other.row, part.op == Op::erase, pages);
+    bool clashes = member.op != last.op || member.prefix != last.prefix;
+    lun_.for_each_member([&](const Member& other) {
+      in_plane += other.row.plane == member.row.plane;
+      clashes |= &other != &member && !may_join(member.row, other.row, member.op == Op::erase, pages);
     });
     if ((!clashes && in_plane == pages) || std::exchange(refused, true)) return;
     if (clashes) {
       return refuse(phase, Rule::plane_address,
-                    describe(part.row) + " does not go with the other pages of its operation");
+                    describe(member.row) + " does not go with the other pages of its operation");
     }
     refuse(phase, Rule::word_line,
-           fmt::format("{} came without the rest of its word line of {} pages", describe(part.row), pages));
+           fmt::format("{} came without the rest of its word line of {} pages", describe(member.row), pages));
   });
 }
 
@@ -167,80 +174,35 @@ void Die::refuse(const Phase& phase, Rule rule, const std::string& detail) const
   board_.probe.emit(Violation{phase.end, address_, phase.request, name_of(rule), detail});
 }
 
-bool Die::refuses_bad_block(const Phase& phase, Row row) const {
-  if (config_.nand.bad_blocks == 0 || !cells_.factory_bad(row)) return false;
-  refuse(phase, Rule::bad_block, describe(row) + " is in a block that the factory marked bad");
-  return true;
-}
-
-void Die::read(const Phase& phase) {
-  // A cache read hands over what was sensed before, and senses the new pages behind it.
-  const bool cached = phase.closing == Closing::cache_read || phase.closing == Closing::cache_read_end;
-  if (cached) {
-    for (Plane& plane : planes_) plane.cache = plane.page;
-  }
-  if (phase.closing == Closing::cache_read_end) return;
-  for_each_part([&](const Part& part) {
-    Plane& plane = planes_[part.row.plane];
-    const Tag tag = cells_.tag(part.row);
-    const bool undecodable = array_.sense(part.row, part.bytes, part.step, part.prefix);
-    plane.page.load(part.row, tag, undecodable);
-    if (!cached) plane.cache.load(part.row, tag, undecodable);
-    unread_pages_ += phase.closing != Closing::copy_read;
-  });
-}
-
-void Die::program(const Phase& phase) {
-  for_each_part([&](const Part& part) {
-    const bool fails = array_.program(part.row, part.step, part.prefix) || refuses_bad_block(phase, part.row);
-    if (part.prefix == Prefix::first_pass) return;  // Only the second pass leaves data that can be read.
-    const Cells::Refusal refusal =
-        cells_.program(part.row, fails ? part.tag ^ 0x5a5a5a5a : part.tag, part.step);
-    if (refusal == Cells::Refusal::not_erased) {
-      refuse(phase, Rule::erase_before_program, describe(part.row) + " already holds data");
-    } else if (refusal == Cells::Refusal::out_of_order) {
-      refuse(phase, Rule::page_order, describe(part.row) + " comes after a higher page of its block");
-    }
-    if (fails || refusal != Cells::Refusal::none) array_.fail();
-  });
-}
-
-void Die::erase(const Phase& phase) {
-  for_each_part([&](const Part& part) {
-    cells_.erase(part.row.plane, part.row.block);
-    if (array_.erase() || refuses_bad_block(phase, part.row)) array_.fail();
-  });
-}
-
 void Die::confirm(Phase& phase) {
-  const std::optional<Time> array_time = array_.confirm(phase.closing, phase.end);
+  const std::optional<Time> array_time = lun_.confirm(phase.closing, phase.end, TagCells{*this, phase});
   phase.ready_at = ready_at(plane_taken(phase));
   if (!array_time) return;
   phase.array_time = *array_time;
-  alarm_.set(array_.wakes_at());
+  alarm_.set(lun_.array.wakes_at());
   show();
 }
 
 void Die::wake() {
-  array_.wake(board_.timeline.now());
-  if (array_.wakes_at() != never) alarm_.set(array_.wakes_at());
+  lun_.array.wake(board_.timeline.now());
+  if (lun_.array.wakes_at() != never) alarm_.set(lun_.array.wakes_at());
   show();
 }
 
 /// Brings the observers and the pin up to date.
 inline void Die::show() {
-  const bool pull = array_.pulls_low();
+  const bool pull = lun_.array.pulls_low();
   const bool changes = std::exchange(pulls_low_, pull) != pull;
   if (board_.probe.wants(Probe::dies)) report_state();
   if (changes) pull ? line->pull() : line->release();
 }
 
 void Die::report_state() const {
-  const DieState state = array_.state() != DieState::idle ? array_.state()
-                         : unread_pages_ > 0              ? DieState::holding
-                         : array_.suspended()             ? DieState::suspended
-                                                          : DieState::idle;
-  board_.probe.emit(DieEvent{board_.timeline.now(), address_, state, array_.ready(), pulls_low_});
+  const DieState state = lun_.array.state() != DieState::idle ? lun_.array.state()
+                         : unread_pages_ > 0                  ? DieState::holding
+                         : lun_.array.suspended()             ? DieState::suspended
+                                                              : DieState::idle;
+  board_.probe.emit(DieEvent{board_.timeline.now(), address_, state, lun_.array.ready(), pulls_low_});
 }
 
 }  // namespace nandscope::hw

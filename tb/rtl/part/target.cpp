@@ -26,7 +26,7 @@ Time rest_of_status_read(hw::Config config, const hw::BusConfig& bus) {
 Target::Target(const PartConfig& config, Contents& contents, Findings& findings)
     : config_(config), findings_(findings), store_(config.hardware), bus_(&config.hardware.bus) {
   for (std::uint32_t lun = 0; lun < config.hardware.geometry.dies; ++lun) {
-    dies_.push_back({Lun(config, lun, contents, store_)});
+    dies_.push_back({PinDie(config, lun, contents, store_)});
   }
 }
 
@@ -91,21 +91,21 @@ void Target::command(const PinCommand& command) {
   if (!ignoring_) page_command(command, dies_[selected_].lun, prefix);
 }
 
-void Target::page_command(const PinCommand& command, Lun& lun, hw::Prefix prefix) {
+void Target::page_command(const PinCommand& command, PinDie& lun, hw::Prefix prefix) {
   const hw::Row row = command.row;
-  if ((command.action == Action::erase || command.action == Action::program) && lun.factory_bad(row)) {
+  if ((command.action == Action::erase || command.action == Action::program) && lun.cells().bad(row)) {
     findings_.report(Rule::bad_block, command.at,
                      fmt::format("plane {} block {} is marked bad from the factory", row.plane, row.block));
   }
   switch (command.action) {
-    case Action::read:
-    case Action::erase: return lun.open(row, command.column, prefix);
+    case Action::read: return lun.open(hw::Op::read, row, command.column, prefix);
+    case Action::erase: return lun.open(hw::Op::erase, row, command.column, prefix);
     case Action::select: return lun.address(row, command.column);
     case Action::program:
       for (Die& die : dies_) {
         if (!config_.hardware.nand.program_clear && &die.lun != &lun) die.lun.clear_registers();
       }
-      return lun.open_program(row, command.column, prefix);
+      return lun.open(hw::Op::program, row, command.column, prefix);
     case Action::change_write_address: return lun.reopen_program(row, command.column, prefix);
     default: return lun.change_column(command.column);
   }
@@ -216,7 +216,7 @@ std::uint32_t Target::good_first_blocks() const {
   const hw::Geometry& geometry = config_.hardware.geometry;
   const std::uint64_t most = std::min<std::uint64_t>(255, std::uint64_t{geometry.planes} * geometry.blocks);
   std::uint32_t good = 0;
-  while (good < most && !dies_[0].lun.factory_bad({good % geometry.planes, good / geometry.planes})) ++good;
+  while (good < most && !dies_[0].lun.cells().bad({good % geometry.planes, good / geometry.planes})) ++good;
   return good;
 }
 

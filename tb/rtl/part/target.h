@@ -5,7 +5,7 @@
 #include <map>
 
 #include "tb/monitors/decode/listener.h"
-#include "tb/rtl/part/lun.h"
+#include "tb/rtl/part/pin_die.h"
 
 namespace nandscope::tb {
 
@@ -35,13 +35,13 @@ class Target {
   using Feature = std::array<std::uint8_t, 4>;
 
   struct Die {
-    Lun lun;
+    PinDie lun;
     Time pulls_from = 0;   // The pin follows a command by tWB,
     Time pulls_until = 0;  // and an interrupt is released at the end of its status read.
     std::map<std::uint32_t, Feature> features{};
   };
 
-  void page_command(const PinCommand& command, Lun& lun, hw::Prefix prefix);
+  void page_command(const PinCommand& command, PinDie& lun, hw::Prefix prefix);
   void target_command(const PinCommand& command);
   void reply(Transfer kind, Bytes bytes);
   /// When work that is ordered now begins.

@@ -132,5 +132,18 @@ TEST(Die, RefusesBlocksThatAreBadFromTheFactory) {
   EXPECT_EQ(rules_broken(rig), std::vector<std::string>{"bad-block"});
 }
 
+TEST(Die, KeepsABlockWhoseEraseFails) {
+  Config config = one_channel("ics");
+  config.nand.erase_fail_rate = 1;
+  Rig rig(config);
+  const auto& program = rig.add(0, Op::program, 0, 0, {1, 5, 0});
+  const auto& erase = rig.add(0, Op::erase, 0, 0, {1, 5, 0});
+  const auto& read = rig.add(0, Op::read, 0, 0, {1, 5, 0});
+  sc_core::sc_start();
+
+  EXPECT_TRUE(erase.failed);
+  EXPECT_EQ(read.tag, program.tag);
+}
+
 }  // namespace
 }  // namespace nandscope::hw

@@ -173,6 +173,16 @@ TEST(PartFaults, AResetSpoilsTheProgramThatItCutsShort) {
   EXPECT_LT(zero_bits(host.read_page(1, 512)), 4000);
 }
 
+TEST(PartFaults, AResetSpoilsACacheProgramOnlyWhileItRuns) {
+  for (const bool ended : {false, true}) {
+    PinHost host("sdr5");
+    host.open(0x80, 0).write(Values(256, 0)).confirm(0x15);
+    host.open(0x80, 1).write({0}).command(0x10).wait(ended ? 300 * us : 0);
+    host.confirm(0xff);
+    EXPECT_EQ(zero_bits(host.read_page(0, 256)) == 2048, ended);
+  }
+}
+
 TEST(PartFaults, BitsFlipAtTheirRateAndByTheSeed) {
   const auto reads = [](const std::string& config) {
     PinHost host("sdr5 part.bit_error_rate=0.01 " + config);

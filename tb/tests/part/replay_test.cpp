@@ -101,16 +101,21 @@ class Replay {
 };
 
 /// Legal commands for two blocks of six pages in each plane. Urgent reads go to a third, which nothing
-/// writes.
-std::string random_commands(Random& random, int dies, bool one_pass) {
+/// writes. A block whose erase may have failed still holds its data, so another takes its place.
+std::string random_commands(Random& random, int dies, bool one_pass, bool erases_fail) {
   std::string text;
-  std::map<std::string, int> next_pages;
+  struct Block {
+    std::optional<std::uint64_t> replacement;
+    int next_page = 0;
+  };
+  std::map<std::string, Block> blocks;
   std::uint64_t time = 1;
   for (int round = 0; round < 70; ++round, time += random.below(16)) {
     const std::string die = fmt::format("0 {} {}", random.below(ways), random.below(dies));
-    const std::uint64_t kind = random.below(6), block = random.below(2), read_page = random.below(6);
+    const std::uint64_t kind = random.below(6), slot = random.below(2), read_page = random.below(6);
     const std::uint64_t first_plane = random.below(2), planes = kind < 4 && first_plane == 0 ? 2 : 1;
-    int& next_page = next_pages[fmt::format("{} {}", die, block)];
+    auto& [replacement, next_page] = blocks[fmt::format("{} {}", die, slot)];
+    const std::uint64_t block = replacement.value_or(slot);
     const auto add = [&](const char* op, std::uint64_t in_block, std::uint64_t page, bool erases = false) {
       for (std::uint64_t plane = erases ? 0 : first_plane; plane < (erases ? 2 : first_plane + planes);
            ++plane)
@@ -123,6 +128,7 @@ std::string random_commands(Random& random, int dies, bool one_pass) {
       add("urgent_read", 2, read_page);
     } else if (kind == 1 || next_page > 3) {
       add("erase", block, next_page = 0, true);
+      if (erases_fail) replacement = 3 + round;
     } else if (kind == 5 && !one_pass) {
       add("copy_read", 2, read_page);
       add("copy_program", block, next_page++);
@@ -141,23 +147,24 @@ TEST_P(PartReplay, GivesTheSameStatusBytesAndEdges) {
   const std::string scheme = std::array{"wocs", "ics", "pcs"}[seed % 3];
   const char* bus = seed % 2 == 0 ? std::array{"sdr2", "sdr4", "sdr5"}[random.below(3)] : "slc";
   const int dies = 1 << random.below(3);
-  const bool one_pass = random.chance(0.3);
+  const bool one_pass = random.chance(0.3), erases_fail = seed >= 6;
   std::string words = fmt::format(
-      "bus.timing=onfi drive.channels=1 drive.ways={} drive.dies={} drive.planes=2 drive.blocks=3 "
+      "bus.timing=onfi drive.channels=1 drive.ways={} drive.dies={} drive.planes=2 drive.blocks=80 "
       "drive.pages=6 "
       "drive.page_size=512B nand.seed={} nand.bits_per_cell=3 nand.one_pass={} nand.t_read=6us,9us,7us "
       "nand.t_prog=25us nand.t_erase=60us nand.t_suspend_program=3us nand.t_suspend_erase=5us "
       "nand.t_read_variation=0.2 nand.t_prog_variation=0.2 nand.read_retry_rate=0.05 "
       "nand.program_fail_rate=0.1 "
-      "nand.erase_fail_rate=0.1 controller.scheme={} nand.ready_pin={}",
-      ways, dies, seed, one_pass, scheme, scheme == "ics" ? "interrupt" : "ready-busy");
+      "nand.erase_fail_rate={} controller.scheme={} nand.ready_pin={}",
+      ways, dies, seed, one_pass, erases_fail ? 0.1 : 0, scheme,
+      scheme == "ics" ? "interrupt" : "ready-busy");
   for (const char* key : {"controller.cache_read", "controller.cache_program", "controller.suspend_program",
                           "controller.suspend_erase", "controller.sneak_programs", "nand.program_clear",
                           "nand.independent_planes"}) {
     words += fmt::format(" {}={}", key, random.chance(0.5));
   }
   SCOPED_TRACE(bus + (' ' + words));
-  Scratch::write("test.flash", random_commands(random, dies, one_pass));
+  Scratch::write("test.flash", random_commands(random, dies, one_pass, erases_fail));
   ASSERT_EQ(
       shell(fmt::format("$N run --config {} $(printf -- '--set %s ' {}) --trace test.flash --format flash "
                         "--vcd-strobes --vcd run.vcd",

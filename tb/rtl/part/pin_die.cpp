@@ -1,0 +1,51 @@
+#include "tb/rtl/part/pin_die.h"
+
+namespace nandscope::tb {
+
+PinDie::PinDie(const PartConfig& config, std::uint32_t index, Contents& contents, hw::CellStore& store)
+    : config_(config),
+      cells_(config, index, contents, store),
+      lun_(config.hardware, config.die(index), config.options.ready_pin) {}
+
+void PinDie::address(hw::Row row, std::uint32_t column) {
+  plane_ = row.plane;
+  column_ = column;
+}
+
+void PinDie::open(hw::Op op, hw::Row row, std::uint32_t column, hw::Prefix prefix) {
+  address(row, column);
+  lun_.open({op, row, hw::IsppStep::medium, prefix, config_.hardware.geometry.page_size});
+  if (op == hw::Op::program) lun_.cache(row.plane) = {row, cells_.erased_page()};
+}
+
+void PinDie::reopen_program(hw::Row row, std::uint32_t column, hw::Prefix prefix) {
+  address(row, column);
+  lun_.reopen({hw::Op::program, row, hw::IsppStep::medium, prefix, 0});
+}
+
+void PinDie::put(std::uint8_t byte) {
+  Bytes& cache = lun_.cache(plane_).data;
+  if (lun_.addressed() && column_ < cache.size()) cache[column_++] = byte;
+}
+
+std::optional<std::uint8_t> PinDie::take() {
+  const Bytes& cache = lun_.cache(plane_).data;
+  if (column_ >= cache.size()) return std::nullopt;
+  return cache[column_++];
+}
+
+void PinDie::confirm(hw::Closing closing, Time time) {
+  // The page that a cache read hands over goes out from its start.
+  if (closing == hw::Closing::cache_read || closing == hw::Closing::cache_read_end)
+    address({sensed_plane_}, 0);
+  lun_.confirm(closing, time, cells_);
+  if (lun_.last().op == hw::Op::read && !more_follows(closing)) sensed_plane_ = lun_.last().row.plane;
+}
+
+void PinDie::reset(Time time) {
+  const hw::DieState state = array().state();
+  const std::size_t kind = state == hw::DieState::erasing ? 2 : state == hw::DieState::programming ? 1 : 0;
+  lun_.reset(time, config_.options.t_reset[kind], cells_);
+}
+
+}  // namespace nandscope::tb
