@@ -10,6 +10,7 @@
 #include "tb/io/progress.h"
 #include "tb/io/quantity.h"
 #include "tb/output/report/page.h"
+#include "tb/run/memory.h"
 #include "tb/run/request_log.h"
 #include "tb/run/results.h"
 #include "tb/run/testbench.h"
@@ -83,7 +84,9 @@ int run_command(const Arguments& arguments, const ftl::Policies& policies) {
   if (json_file) json_file->write(json_text(result));
   const std::string remark = waveform ? waveform->finish(simulation.timeline().now()) : "";
   if (report_file) report_file->write(run_page(config, result));
-  outputs.commit();
+  // A drive that stalls or wears out is a finding, but a run that was cut short is none.
+  const bool cut_short = result["partial"] && (InterruptGuard::raised() || MemoryReserve::ran_out());
+  outputs.commit(!cut_short);
   if (!remark.empty()) fmt::print(stderr, "nandscope: {}\n", remark);
   if (!outputs.uses_stdout()) print(summary(result));
   for (const Json& error : result["errors"]) fmt::print(stderr, "nandscope: {}\n", error.get<std::string>());

@@ -50,7 +50,7 @@ int trace_command(const Arguments& arguments, const ftl::Policies& policies) {
 
   const std::vector<std::string> notes = trace.oddities(ftl::capacity(config.hardware, config.ftl));
   if (json_file) json_file->write(json_text(profile_json(trace, page_size, notes)));
-  outputs.commit();
+  outputs.commit(!trace.partial);
   if (!outputs.uses_stdout()) print(profile_text(trace, reader.name(), page_size, notes));
   return trace.partial ? exit_failed : exit_done;
 }

@@ -86,6 +86,20 @@ void validate_stream(const StreamOptions& stream, std::uint64_t capacity) {
   }
 }
 
+/// The erases must come, or the run would never end.
+void validate_wait_for_erases(const std::vector<StreamOptions>& streams) {
+  bool all_timed = true, any_writes = false;
+  for (const auto& [name, load] : streams) {
+    all_timed &= load.trace.empty() && load.duration && load.requests == 0 && load.volume.is_zero() &&
+                 load.phase == streams[0].workload.phase;
+    any_writes |= load.reads < 1 && load.trims + load.flushes < 1;
+  }
+  if (all_timed && any_writes) return;
+  throw InputError(
+      "host.least_erases prolongs generated streams of one phase, of which one must write: give each a "
+      "workload.duration, and no requests or volume");
+}
+
 }  // namespace
 
 Config load_config(const std::vector<std::string>& presets_or_files, const std::vector<std::string>& settings,
@@ -142,6 +156,7 @@ void validate(const Config& config) {
     all_counted &= stream.workload.trace.empty() && stream.workload.request_limit() < UINT32_MAX &&
                    stream.workload.flush_every == 0;
   }
+  if (config.host.least_erases > 0) validate_wait_for_erases(streams_of(config));
   if (all_counted && config.host.warmup >= requests) {
     throw InputError(
         fmt::format("host.warmup = {} leaves none of the {} requests to measure: raise workload.requests",

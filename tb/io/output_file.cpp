@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -19,6 +20,11 @@ fs::path resolved(const std::string& path) {
   std::error_code ignored;  // Opening the file reports what is wrong with its path.
   fs::path result = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
   return result.empty() ? fs::path(path) : result;
+}
+
+bool is_among(const fs::path& target, const std::vector<std::string>& paths) {
+  return std::any_of(paths.begin(), paths.end(),
+                     [&](const std::string& path) { return !path.empty() && resolved(path) == target; });
 }
 
 bool means_stdout(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
@@ -38,11 +44,9 @@ OutputFile::OutputFile(std::string path, const std::vector<std::string>& in_use)
     return;
   }
   target_ = resolved(path_);
-  for (const std::string& other : in_use) {
-    if (!other.empty() && resolved(other) == target_) {
-      throw InputError(
-          fmt::format("{} is already an input or output of this command: choose another name", path_));
-    }
+  if (is_among(target_, in_use)) {
+    throw InputError(
+        fmt::format("{} is already an input or output of this command: choose another name", path_));
   }
   draft_ = fmt::format("{}.{}.part", target_, getpid());
   if ((fs::exists(old) && access(target_.c_str(), W_OK) != 0) || !open_draft()) throw InputError(failure());
@@ -85,6 +89,17 @@ void OutputFile::commit() {
   if (!is_stdout() && std::fclose(std::exchange(file_, nullptr)) != 0) throw RunError(failure());
   if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) throw RunError(failure());
   draft_.clear();
+}
+
+bool OutputFile::spare_earlier_file(const std::vector<std::string>& in_use) {
+  if (std::error_code ignored; draft_.empty() || !fs::exists(target_, ignored)) return false;
+  // Beside the target and not beside a link to it, as the draft is on that file system.
+  fs::path beside = target_;
+  do {
+    beside.replace_extension(".partial" + beside.extension().string());
+  } while (is_among(resolved(beside), in_use));
+  path_ = target_ = beside;
+  return true;
 }
 
 std::string OutputFile::failure() const {

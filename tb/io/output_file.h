@@ -22,6 +22,9 @@ class OutputFile {
   void flush();
   void commit();
 
+  /// If commit() would replace a file, it goes to NAME.partial.EXTENSION instead, and this returns true.
+  bool spare_earlier_file(const std::vector<std::string>& in_use);
+
   const std::string& path() const { return path_; }
   bool is_stdout() const { return file_ == stdout; }
 

@@ -1,5 +1,7 @@
 #include "tb/io/output_set.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "hw/base/error.h"
@@ -20,9 +22,14 @@ bool OutputSet::uses_stdout() const {
   return std::any_of(files_.begin(), files_.end(), [](const OutputFile& file) { return file.is_stdout(); });
 }
 
-void OutputSet::commit() {
+void OutputSet::commit(bool complete) {
   for (OutputFile& file : files_) file.flush();
-  for (OutputFile& file : files_) file.commit();
+  for (OutputFile& file : files_) {
+    const std::string wanted = file.path();
+    const bool beside = !complete && file.spare_earlier_file(in_use_);
+    file.commit();
+    if (beside) fmt::print(stderr, "nandscope: kept {}; the partial output is {}\n", wanted, file.path());
+  }
 }
 
 }  // namespace nandscope::tb

@@ -15,7 +15,9 @@ class OutputSet {
   /// Null for an empty path: an option that was not given.
   OutputFile* open(const std::string& path);
   bool uses_stdout() const;
-  void commit();
+  /// Outputs that are not `complete` replace no earlier file. They go beside it, and standard error says
+  /// where.
+  void commit(bool complete = true);
 
  private:
   std::vector<std::string> in_use_;

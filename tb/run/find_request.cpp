@@ -19,7 +19,7 @@ class RequestFinder : hw::Observer {
       : testbench_(make_testbench(config)),
         geometry_(config.hardware.geometry),
         id_(id),
-        warmup_(id ? 0 : config.host.warmup) {
+        warmup_(id ? 0 : testbench_->config().host.warmup) {
     testbench_->probe().attach(*this, hw::Probe::phases);
     testbench_->on_complete([this](const Transaction& transaction) { consider(transaction); });
   }

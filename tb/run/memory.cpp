@@ -2,6 +2,7 @@
 
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -32,6 +33,26 @@ std::uint64_t cgroup_memory_limit(const std::string& root) {
 const Config& within_cgroup(const Config& config) {
   ftl::check_memory(config.hardware, config.ftl, cgroup_memory_limit(), "this container or job");
   return config;
+}
+
+std::uint64_t peak_memory() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return usage.ru_maxrss * KiB;
+}
+
+MemoryReserve::MemoryReserve()
+    : before_(std::set_new_handler([] {
+        held_ = std::vector<char>();
+        ran_out_ = true;
+        throw std::bad_alloc();
+      })) {
+  held_.reserve(16 * MiB);
+}
+
+MemoryReserve::~MemoryReserve() {
+  std::set_new_handler(before_);
+  held_ = std::vector<char>();
 }
 
 }  // namespace nandscope::tb

@@ -90,20 +90,29 @@ TextRows overview(const Json& result) {
   const Json& config = result["config"];
   const Json& drive = config["drive"];
   const Json& host = result["host"];
+  const Json& warmup = config["host"]["warmup"];
+  const Json& steady = result["steady_state"];
   TextRows rows{
-      {"Drive", fmt::format("{} channels x {} ways x {} dies x {} planes, {}", text(drive["channels"]),
+      {"Drive", fmt::format("{} channels x {} ways x {} dies x {} planes, {}{}", text(drive["channels"]),
                             text(drive["ways"]), text(drive["dies"]), text(drive["planes"]),
-                            readable_capacity(result["capacity_bytes"]))},
+                            readable_capacity(result["capacity_bytes"]),
+                            directed(result) ? "" : ", " + readable_share(result["spare"]) + " spare")},
       {"Controller", fmt::format("{}, {} MT/s, {} timing, {} pins a channel",
                                  text(config["controller"]["scheme"]), text(config["bus"]["rate"]),
                                  text(config["bus"]["timing"]), text(result["controller_pins"]))},
       {"Workload", workload(result)},
       {},
       {"Requests",
-       fmt::format("{} in {}: {}", count(host["requests"]), readable_time(host["time_us"]),
+       fmt::format("{} in {}{}: {}", count(host["requests"]), readable_time(host["time_us"]),
+                   warmup == 0 ? "" : ", after a warm-up of " + count(warmup),
                    directed(result) ? counts(result["flash"], {"page_reads", "page_programs", "block_erases"})
-                                    : counts(host, {"reads", "writes", "trims", "flushes"}))},
-      {"Throughput", throughput(host) + (result["steady_state"]["reached"] ? ", steady" : "")}};
+                                    : counts(host, {"reads", "writes", "trims", "flushes", "failed"}))},
+      {"Throughput",
+       throughput(host) + (steady["verdict"] == "unsettled" ? "" : ", " + text(steady["verdict"]))}};
+  if (const Json& cliff = steady["cliff"]; !cliff.is_null()) {
+    rows.push_back({"  at first", throughput(cliff["before"]) + ", for " + readable_time(cliff["at_us"])});
+    rows.push_back({"  then", throughput(cliff["after"])});
+  }
   const Json streams = result.value("streams", Json());
   for (const auto& stream : streams.items())
     rows.push_back({"  " + stream.key(), throughput(stream.value())});
@@ -125,6 +134,13 @@ TextRows latencies(const Json& result) {
   if (!result.contains("streams")) return rows;
   for (const auto& stream : result["streams"].items()) add(stream.key(), stream.value()["latency_us"]["all"]);
   return rows;
+}
+
+/// It runs on after the host's, until the drive is quiet.
+std::string period_of_energy(const Json& result) {
+  const double period = result["sim_time_us"].get<double>() - result["series"]["start_us"].get<double>();
+  const bool longer = period > 1.01 * result["host"]["time_us"].get<double>();
+  return readable_time(period) + (longer ? ", until the drive was quiet" : "");
 }
 
 TextRows internals(const Json& result) {
@@ -158,8 +174,8 @@ TextRows internals(const Json& result) {
     }
     rows.push_back({"Costs", line});
   }
-  rows.push_back(
-      {"Energy", fmt::format("{} mJ: {}", readable_number(energy), shares(result["energy_mj"], energy))});
+  rows.push_back({"Energy", fmt::format("{} mJ in {}: {}", readable_number(energy), period_of_energy(result),
+                                        shares(result["energy_mj"], energy))});
   rows.push_back({"Checks    ", fmt::format("{} reads verified, {} data mismatches, {} protocol violations",
                                             count(checks["reads_verified"]), count(checks["data_mismatches"]),
                                             count(checks["protocol_violations"]))});

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "ftl/core/setup.h"
 #include "tb/run/memory.h"
 #include "tb/run/results.h"
 #include "tb/run/workloads.h"
@@ -28,6 +29,12 @@ std::unique_ptr<Scoreboard> scoreboard_for(const Config& config) {
 Simulation::Simulation(const Config& config, hw::Splice* splice)
     : Simulation(config, open_streams(config), splice) {
   host_.on_end([this] { drive_.end_of_requests(); });
+  if (config.host.least_erases == 0) return;
+  const std::uint64_t victims =
+      std::uint64_t{config.host.least_erases} * ftl::Setup(config.hardware, config.ftl).groups;
+  on_complete([this, victims](const Transaction& /*transaction*/) {
+    if (measuring() && drive_.counters().gc_blocks >= victims) host_.end_overtime();
+  });
 }
 
 Simulation::Simulation(const Config& config, std::vector<HostStream> streams, hw::Splice* splice)
@@ -59,7 +66,7 @@ Testbench::Outcome Simulation::outcome() const {
 
 std::unique_ptr<Testbench> make_testbench(const Config& config) {
   if (is_directed(config)) return std::make_unique<DirectedTest>(config);
-  return std::make_unique<Simulation>(config);
+  return std::make_unique<Simulation>(with_default_warmup(config));
 }
 
 Json simulate(const Config& config) { return make_testbench(config)->run(); }

@@ -24,6 +24,7 @@ class Simulation : public Testbench {
   Outcome outcome() const override;
   void rethrow_input_error() const override { host_.rethrow_source_error(); }
   void end_warmup() override { drive_.reset_stats(); }
+  void stop_issuing() override { host_.stop(); }
 
   std::vector<const Source*> sources_;
   std::unique_ptr<Scoreboard> scoreboard_;

@@ -6,9 +6,12 @@
 
 #include "hw/base/error.h"
 #include "hw/wiring.h"
+#include "tb/io/quantity.h"
 #include "tb/monitors/stats/ftl_stats.h"
 #include "tb/run/bottleneck.h"
+#include "tb/run/memory.h"
 #include "tb/run/notes.h"
+#include "tb/run/verdict.h"
 #include "tb/run/workloads.h"
 
 namespace nandscope::tb {
@@ -38,11 +41,12 @@ Json Testbench::run() {
   tlm::tlm_global_quantum::instance().set(sc_core::sc_time(1, sc_core::SC_SEC));
   timeline_.allow_run_ahead();
   try {
+    const MemoryReserve reserve;
     sc_core::sc_start();
     unfinished = unfinished_work(outcome());
   } catch (const sc_core::sc_report& report) {  // What the kernel makes of any exception in a process.
-    unfinished.push_back(
-        fmt::format("the run stopped at {} us: {}", in_us(timeline_.now()), report.get_msg()));
+    unfinished.push_back(fmt::format("the run stopped at {} us: {}", in_us(timeline_.now()),
+                                     MemoryReserve::ran_out() ? what_took_the_memory() : report.get_msg()));
   }
   rethrow_input_error();
   if (unfinished.empty() && config_.host.warmup > 0 && completed_ <= config_.host.warmup) {
@@ -63,6 +67,7 @@ Json Testbench::results_so_far(const std::vector<std::string>& unfinished) const
 
 void Testbench::interrupt() {
   interrupted_ = true;
+  stop_issuing();  // Requests that take no time would never give the kernel its chance to pause.
   timeline_.synchronise();
   sc_core::sc_pause();
 }
@@ -70,6 +75,7 @@ void Testbench::interrupt() {
 void Testbench::record(const Transaction& transaction) {
   if (transaction.end > end_of_time) throw RunError("simulated time has passed 105 days: use fewer requests");
   last_completion_ = transaction.end;
+  if (transaction.op == ftl::RequestOp::write) written_ += transaction.bytes;
   const bool warm = ++completed_ >= config_.host.warmup && transaction.end >= transaction.measured_from;
   measuring_ |= warm && completed_ == 1 && config_.host.warmup == 0;
   if (measuring_) {
@@ -110,6 +116,21 @@ std::vector<std::string> Testbench::unfinished_work(const Outcome& outcome) cons
   return {stall};
 }
 
+std::string Testbench::what_took_the_memory() const {
+  const Outcome now = outcome();
+  const auto size_of = [&now](std::uint64_t pages) {
+    return readable_size(static_cast<double>(pages) * now.ftl.page_size);
+  };
+  return fmt::format(
+      "out of memory, with {} in use. It goes to a record of each unit that has changed, and to the requests "
+      "in "
+      "flight: the run had written {}, moved {} and trimmed {}, with {} requests in flight. Write less or "
+      "within a smaller "
+      "workload.span, raise ftl.mapping_unit, lower host.queue_depth, or set checks.data = false",
+      readable_size(static_cast<double>(peak_memory())), readable_size(static_cast<double>(written_)),
+      size_of(now.ftl.gc_page_moves), size_of(now.ftl.trimmed_pages), readable_count(now.in_flight));
+}
+
 Json Testbench::results(const Outcome& outcome, const std::vector<std::string>& unfinished) const {
   const Time end = std::max(last_completion_, flash_stats_.last_phase_end());
   RequestStats all;
@@ -128,6 +149,7 @@ Json Testbench::results(const Outcome& outcome, const std::vector<std::string>& 
       {"notes", notes},
       {"config", to_json(config_)},
       {"capacity_bytes", outcome.capacity},
+      {"spare", 1 - ratio(outcome.capacity, geometry.total_pages() * geometry.page_size)},
       {"controller_pins", pins},
       {"total_pins", pins * geometry.channels},
       {"total_dies", geometry.total_dies()},
@@ -152,6 +174,7 @@ Json Testbench::results(const Outcome& outcome, const std::vector<std::string>& 
   result["steady_state"] = series_.steady_state();
   result["series"] = series_.json();
   add_notes(config_, result);
+  add_verdict(config_, written_, result);
   return result;
 }
 

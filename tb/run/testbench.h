@@ -55,16 +55,20 @@ class Testbench : hw::Observer {
   explicit Testbench(const Config& config);
 
   void record(const Transaction& transaction);
+  /// Whether the warm-up is over.
+  bool measuring() const { return measuring_; }
 
  private:
   virtual Outcome outcome() const = 0;
   virtual void rethrow_input_error() const {}
   virtual void end_warmup() {}
+  virtual void stop_issuing() {}
   /// How an error names the request with this number.
   virtual std::string describe(std::uint64_t request) const { return "request " + std::to_string(request); }
 
   void on_violation(const hw::Violation& violation) override;
   std::vector<std::string> unfinished_work(const Outcome& outcome) const;
+  std::string what_took_the_memory() const;
   Json results(const Outcome& outcome, const std::vector<std::string>& unfinished) const;
 
   Config config_;
@@ -80,14 +84,16 @@ class Testbench : hw::Observer {
   TimeSeries series_;
   bool measuring_ = false;
   std::uint64_t completed_ = 0;
-  Time begin_ = 0;  // Of the statistics.
+  std::uint64_t written_ = 0;  // Bytes, with the warm-up's.
+  Time begin_ = 0;             // Of the statistics.
   Time last_completion_ = 0;
   std::uint64_t violations_ = 0;
   std::vector<std::string> first_violations_;
   bool interrupted_ = false;
 };
 
-/// A Simulation of the whole drive, or a DirectedTest if the workload's format is `flash`.
+/// A Simulation of the whole drive, with_default_warmup(), or a DirectedTest if the workload's format is
+/// `flash`.
 std::unique_ptr<Testbench> make_testbench(const Config& config);
 
 }  // namespace nandscope::tb

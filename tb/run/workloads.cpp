@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cmath>
+
 #include "tb/stimulus/workload/generator.h"
 
 namespace nandscope::tb {
@@ -25,6 +27,7 @@ HostStream open_copy(const Config& config, const WorkloadOptions& workload, std:
   bool has_times = config.host.replay == Replay::timed;
   if (workload.trace.empty()) {
     stream.source = std::make_unique<Generator>(workload, span, index, copy);
+    stream.endless = workload.duration && workload.requests == 0 && workload.volume.is_zero();
     has_times &= workload.rate > 0;
   } else {
     const TraceTarget target{span, geometry.page_size, geometry.total_planes(),
@@ -49,6 +52,25 @@ std::vector<HostStream> open_streams(const Config& config) {
     ++index;
   }
   return streams;
+}
+
+Config with_default_warmup(Config config) {
+  constexpr double most_requests = 2e6;  // Writes that are rarer than that do not fill the buffer.
+  WorkloadOptions& load = config.workload;
+  const bool has_length = load.requests || load.duration || !load.volume.is_zero() || !load.trace.empty();
+  if (has_length || config.host.warmup || load.ramp || load.rate > 0 || !config.streams.empty())
+    return config;
+
+  double mean_write = 0;
+  for (const SizeMix::Part& part : load.sizes_of_writes().parts)
+    mean_write += part.share * static_cast<double>(part.least + part.most) / 2;
+  const double writes = (1 - load.trims - load.flushes) * (1 - load.reads);
+  const double requests = ratio(2 * config.ftl.write_buffer, writes * mean_write);
+  if (requests == 0 || requests > most_requests) return config;
+  const auto of_each_copy = static_cast<std::uint64_t>(std::ceil(requests / load.copies));
+  config.host.warmup = of_each_copy * load.copies;
+  load.requests = load.request_limit() + of_each_copy;
+  return config;
 }
 
 Json trace_json(const TraceSource& trace, std::vector<std::string>& notes) {

@@ -13,4 +13,8 @@ std::vector<HostStream> open_streams(const Config& config);
 /// What became of a trace's lines. Appends to `notes` what a user should be told.
 Json trace_json(const TraceSource& trace, std::vector<std::string>& notes);
 
+/// A lone closed loop of writes that is given neither a length nor a warm-up first writes twice what the
+/// buffer holds, unmeasured. Any other configuration comes back as it is.
+Config with_default_warmup(Config config);
+
 }  // namespace nandscope::tb

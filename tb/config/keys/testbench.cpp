@@ -11,6 +11,9 @@ void add_host(KeyTable& table, HostOptions& host) {
   table.choice("replay", host.replay, {"timed", "closed"},
                "Keep arrival times, or ignore them and keep the queue full");
   table.count("warmup", host.warmup, {}, "The first requests to complete, which the statistics leave out");
+  table.count(
+      "least_erases", host.least_erases, {0, 1000},
+      "Streams go on past their duration until the mean plane has erased this many blocks while measured");
   table.choice("arbitration", host.arbitration, {"round-robin", "weighted"},
                "How streams share the drive's queue");
 

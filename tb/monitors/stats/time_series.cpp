@@ -40,7 +40,30 @@ Json TimeSeries::steady_state() const {
     const Time start = static_cast<Time>(rounds_judged + i) * round;
     iops[i] = ratio(completed_within(start + round) - completed_within(start), round) * second;
   }
-  return steadiness(iops);
+  Json steady = steadiness(iops);
+  steady["cliff"] = cliff();
+  return steady;
+}
+
+Json TimeSeries::cliff() const {
+  std::vector<double> requests;
+  for (std::size_t i = 0; static_cast<Time>(i + 1) * width_ <= last_start_ - begin_; ++i)
+    requests.push_back(static_cast<double>(bins_[i].requests));
+  const std::size_t step = find_cliff(requests);
+  if (step == 0) return nullptr;
+  // The fall itself lies in one of the two bins at the step.
+  return {{"at_us", in_us(static_cast<Time>(step) * width_)},
+          {"before", rates(0, step - 1)},
+          {"after", rates(step + 1, requests.size())}};
+}
+
+Json TimeSeries::rates(std::size_t first_bin, std::size_t end_bin) const {
+  Bin all;
+  for (std::size_t i = first_bin; i < end_bin; ++i) all.merge(bins_[i]);
+  const double time_us = in_us(static_cast<Time>(end_bin - first_bin) * width_);
+  const std::uint64_t bytes = all.bytes[static_cast<std::size_t>(ftl::RequestOp::read)] +
+                              all.bytes[static_cast<std::size_t>(ftl::RequestOp::write)];
+  return {{"iops", 1e6 * ratio(all.requests, time_us)}, {"mb_per_s", ratio(bytes, time_us)}};
 }
 
 Json TimeSeries::json() const {

@@ -48,6 +48,9 @@ class TimeSeries {
   /// Within this time from the beginning. Those of a bin count as spread evenly over it.
   double completed_within(Time time) const;
 
+  Json cliff() const;
+  Json rates(std::size_t first_bin, std::size_t end_bin) const;
+
   Time begin_, end_;
   Time last_start_ = 0;
   Time width_ = 100 * us;

@@ -21,6 +21,7 @@ Host::Host(const sc_core::sc_module_name& name, hw::Timeline& timeline, const Ho
     : sc_module(name),
       timeline_(timeline),
       depth_(options.queue_depth),
+      earliest_end_(options.least_erases ? never : 0),
       scoreboard_(scoreboard),
       on_complete_(std::move(on_complete)),
       sender_("socket", [this](ftl::Request& request, bool accepted) { on_response(request, accepted); }),
@@ -68,8 +69,9 @@ double Host::progress() const {
     } else if (queue.next.time == never) {
       share = 1;
     } else if (queue.duration != never) {
-      share = std::max(
-          share, static_cast<double>(timeline_.now() - queue.begin) / static_cast<double>(queue.duration));
+      if (earliest_end_ == never) return -1;
+      share = std::max(share, static_cast<double>(timeline_.now() - queue.begin) /
+                                  static_cast<double>(duration_of(queue)));
     }
     if (share < 0) return share;
     double& least = phases.try_emplace(queue.phase, 1).first->second;
@@ -95,7 +97,7 @@ void Host::admit() {
   Time due = next_due();
   for (; due <= now; due = next_due()) {
     Queue& queue = arbitrate(now);
-    if (queue.arrival() - queue.begin < queue.duration) {
+    if (queue.arrival() - queue.begin < duration_of(queue)) {
       issue(queue);
     } else {
       queue.next.time = never;
@@ -163,16 +165,28 @@ void Host::read_ahead(Queue& queue) {
     if (queue.source->next(queue.next)) {
       const Time time = queue.timed || queue.paced ? queue.next.time : 0;
       queue.next.time = queue.begin + std::min(time, end_of_time - queue.begin);
-      if (time < queue.duration) return;  // Or the drive would idle until it is due.
+      if (time < duration_of(queue)) return;  // Or the drive would idle until it is due.
     }
   } catch (...) {
-    if (!source_error_) source_error_ = std::current_exception();
-    if (sc_core::sc_is_running()) {
-      sc_core::sc_pause();
-      timeline_.synchronise();
-    }
+    refuse_workload(std::current_exception());
   }
   queue.next.time = never;
+}
+
+void Host::refuse_workload(std::exception_ptr error) {
+  if (!source_error_) source_error_ = std::move(error);
+  if (!sc_core::sc_is_running()) return;
+  stop();
+  sc_core::sc_pause();
+  timeline_.synchronise();
+}
+
+void Host::check_that_time_passes(Queue& queue, Time now) {
+  queue.ends_at_once = std::exchange(queue.last_end, now) == now ? queue.ends_at_once + 1 : 1;
+  if (queue.ends_at_once != std::uint64_t{deepest_queue} + queue.depth) return;
+  refuse_workload(std::make_exception_ptr(InputError(
+      "on this drive the requests take no time, so a run of a given duration would never end: give "
+      "workload.requests or workload.rate, or set ftl.t_firmware or host.link.latency")));
 }
 
 void Host::send(Transaction& transaction) {
@@ -224,6 +238,7 @@ void Host::complete(Transaction& transaction) {
   on_complete_(transaction);
 
   Queue& queue = queues_[transaction.queue];
+  if (queue.endless) check_that_time_passes(queue, now);
   if (!queue.timed) queue.free_since[advance(queue.freed, queue.depth)] = now;
   const bool was_full = queue.in_flight >= queue.depth || in_flight_ >= depth_;
   --queue.in_flight;

@@ -29,6 +29,7 @@ struct HostStream {
   Time delay = 0;           ///< and no sooner than this.
   Time ramp = 0;            ///< From its beginning, as are the source's times.
   Time duration = never;    ///< No request arrives from then on.
+  bool endless = false;     ///< Only the duration ends it.
 };
 
 /// Issues the streams' requests as they arrive and as the queues allow. It reads only one request ahead in
@@ -50,6 +51,11 @@ class Host : public sc_core::sc_module {
 
   /// Called once every stream has ended and its requests have completed.
   void on_end(std::function<void()> action) { on_end_ = std::move(action); }
+
+  /// With HostOptions::least_erases, streams outlast their durations until this is called.
+  void end_overtime() { earliest_end_ = std::min(earliest_end_, timeline_.now()); }
+  /// Issues no more requests.
+  void stop() { depth_ = 0; }
 
   std::uint64_t in_flight() const { return in_flight_; }
   /// Transactions in flight. Any left after a finished run have leaked.
@@ -76,8 +82,12 @@ class Host : public sc_core::sc_module {
     // Of a closed loop: a ring of the times at which its free places came free.
     std::vector<Time> free_since;
     std::uint32_t taken = 0, freed = 0;
+    // The latest completion, and how many there were at that instant.
+    Time last_end = 0;
+    std::uint64_t ends_at_once = 0;
   };
 
+  Time duration_of(const Queue& queue) const { return std::max(queue.duration, earliest_end_ - queue.begin); }
   void begin_phases();
   void look_for_end();
   void admit();
@@ -90,6 +100,8 @@ class Host : public sc_core::sc_module {
   Transaction& fresh_transaction();
   void issue(Queue& queue);
   void read_ahead(Queue& queue);
+  void refuse_workload(std::exception_ptr error);
+  void check_that_time_passes(Queue& queue, Time now);
   void send(Transaction& transaction);
   void send_ranges(Transaction& whole);
   void on_response(ftl::Request& request, bool accepted);
@@ -99,6 +111,7 @@ class Host : public sc_core::sc_module {
 
   hw::Timeline& timeline_;
   std::uint32_t depth_;
+  Time earliest_end_;
   Scoreboard* scoreboard_;
   OnComplete on_complete_, on_send_;
   std::function<void()> on_end_;

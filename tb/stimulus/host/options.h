@@ -32,6 +32,7 @@ struct HostOptions {
   std::uint32_t queue_depth = 256;
   Replay replay = Replay::timed;
   std::uint64_t warmup = 0;
+  std::uint32_t least_erases = 0;  ///< For each plane.
   Arbitration arbitration = Arbitration::round_robin;
   LinkOptions link;
 };

@@ -191,6 +191,27 @@ TEST_F(Cli, ASignalLeavesPartialResults) {
   EXPECT_TRUE(Json::parse(contents("result.json"))["partial"]);
 }
 
+TEST_F(Cli, PartialResultsGoBesideEarlierOnes) {
+  Scratch::write("result.json", "complete");
+  // These requests take no time, so the kernel never gets a turn of its own.
+  EXPECT_EQ(shell("mkfifo log; \"$N\" run --set workload.requests=1e10 --set workload.trims=1 --json "
+                  "result.json --requests log & "
+                  "(head -c 1; kill $!; cat) <log >/dev/null; wait $!"),
+            1);
+  EXPECT_EQ(contents("result.json"), "complete");
+  EXPECT_TRUE(Json::parse(contents("result.partial.json"))["partial"]);
+  EXPECT_THAT(err, HasSubstr("result.partial.json"));
+}
+
+TEST_F(Cli, ARunThatCouldNeverEndIsRefused) {
+  EXPECT_EQ(shell("\"$N\" run --set workload.duration=1ms --set workload.trims=1"), 2);
+  EXPECT_THAT(err, HasSubstr("take no time"));
+  EXPECT_EQ(shell("\"$N\" run --set workload.duration=1ms --set workload.trims=1 --set ftl.t_firmware=1us"),
+            0);
+  EXPECT_EQ(shell("\"$N\" run --set workload.duration=1ms --set host.least_erases=1"), 2);
+  EXPECT_THAT(err, HasSubstr("one must write"));
+}
+
 TEST_F(Cli, ASignalBeforeThereIsAnythingToReportSaysSoAndKeepsEarlierOutput) {
   Scratch::write("old", "old");
   const std::pair<std::string, const char*> cases[] = {

@@ -106,12 +106,14 @@ const std::map<std::string, std::string> other_values{
     {"ftl.buffer_bandwidth", "1MB/s"},
 };
 
-/// Keys of traces, which have their own tests; of pin edges and checks; and one that must change nothing.
+/// Keys of traces and of erases, which have their own tests; of pin edges and checks; and one that must
+/// change nothing.
 bool exempt(const std::string& key) {
   for (const char* start :
-       {"trace.", "workload.trace", "workload.format", "bus.ac.t_wp ", "bus.ac.t_wh ", "bus.ac.t_ww",
-        "bus.ac.t_feat", "bus.ac.t_rea", "bus.ac.t_rhoh", "bus.ac.t_rhz", "bus.ac.t_chz", "nand.oob_size",
-        "nand.programs_per_page", "nand.ready_pin", "part.", "checks.protocol", "controller.fold_polls"}) {
+       {"trace.", "host.least_erases", "workload.trace", "workload.format", "bus.ac.t_wp ", "bus.ac.t_wh ",
+        "bus.ac.t_ww", "bus.ac.t_feat", "bus.ac.t_rea", "bus.ac.t_rhoh", "bus.ac.t_rhz", "bus.ac.t_chz",
+        "nand.oob_size", "nand.programs_per_page", "nand.ready_pin", "part.", "checks.protocol",
+        "controller.fold_polls"}) {
     if (absl::StartsWith(key + ' ', start)) return true;
   }
   return false;

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <sys/resource.h>
 
+#include "tb/io/quantity.h"
 #include "tb/tests/run/apart.h"
 #include "tb/tests/support/shell.h"
 
@@ -55,6 +56,29 @@ TEST_F(PeakMemory, ReadingOrTrimmingWhatWasNeverWrittenTakesNone) {
   EXPECT_LT(peak("--set workload.trims=1 --set workload.pattern=sequential --set workload.size=1GiB "
                  "--set workload.volume=100%"),
             at_rest + 10);
+}
+
+TEST_F(PeakMemory, RunningOutSaysWhatTookIt) {
+  const char* const limited = "ulimit -v 300000; \"$N\" ";
+  if (shell(limited + std::string("--version")) != 0) GTEST_SKIP() << "a sanitizer needs more address space";
+  EXPECT_EQ(shell(limited + std::string("run --config pm9a3 --set ftl.prefill=1 --set workload.trims=1 --set "
+                                        "workload.requests=1e9 --set workload.size=64KiB")),
+            1);
+  EXPECT_THAT(err, testing::AllOf(testing::HasSubstr("out of memory"),
+                                  testing::ContainsRegex("trimmed [0-9.]+ GiB")));
+  EXPECT_THAT(out, testing::HasSubstr("PARTIAL"));
+}
+
+TEST(Summary, GivesTheSpareAndThePeriodOfTheEnergy) {
+  // The writes end in the buffer, long before their programs do.
+  Json result = run_on("p5336", {"workload.reads=0", "workload.size=1MiB", "workload.requests=8"});
+  // 512 dies of 4 planes with 683 blocks of 48 MiB.
+  EXPECT_NEAR(result["spare"], 1 - 61.44e12 / (2048.0 * 683 * 48 * MiB), 1e-6);
+  EXPECT_THAT(summary(result), testing::HasSubstr("12.7% spare"));
+  const double period =
+      1000 * result["energy_mj"]["total"].get<double>() / result["flash_power_w"].get<double>();
+  EXPECT_THAT(summary(result),
+              testing::HasSubstr(" mJ in " + readable_time(period) + ", until the drive was quiet"));
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // Figures that could mislead: those that do not exist, and those that need a note.
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "tb/config/idle_keys.h"
 #include "tb/config/presets.h"
 #include "tb/monitors/stats/steadiness.h"
@@ -93,6 +95,16 @@ TEST(SteadyState, TakesARangeWithinAFifthAndATrendWithinATenth) {
   EXPECT_DOUBLE_EQ(falling["trend"], -0.12);
   EXPECT_DOUBLE_EQ(falling["range"], 0.12);
   EXPECT_FALSE(steadiness({})["reached"]);
+}
+
+TEST(SteadyState, ACliffIsAStepDownAndNeitherASlopeNorARise) {
+  std::vector<double> step(100, 300), slope(100);
+  std::fill_n(step.begin(), 17, 1000);
+  EXPECT_EQ(find_cliff(step), 17);
+  EXPECT_EQ(find_cliff({step.rbegin(), step.rend()}), 0);
+  std::iota(slope.rbegin(), slope.rend(), 0);
+  EXPECT_EQ(find_cliff(slope), 0);
+  EXPECT_EQ(find_cliff(std::vector<double>(100, 5)), 0);
 }
 
 TEST(SteadyState, IsReachedByAnEvenLoadAndLostWhenAStreamEnds) {

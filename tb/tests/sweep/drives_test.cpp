@@ -11,15 +11,22 @@
 namespace nandscope::tb {
 namespace {
 
-/// A figure of the host's in one test of the drive's datasheet, over its rating.
-double over_rating(const std::string& drive, const std::string& test, const char* figure, double rating) {
+/// One test of the drive's datasheet.
+Json measure(const std::string& drive, const std::string& test,
+             const std::vector<std::string>& settings = {}) {
   Study study = load_study("datasheet");
   study.vary("config=" + drive);
   study.vary("workload=" + test);
-  const Config config = Plan(study).config(0);
-  const Json result = apart([&] { return simulate(config); });
+  Config config = Plan(study).config(0);
+  for (const std::string& setting : settings) apply_setting(config, setting);
+  Json result = apart([&] { return simulate(config); });
   EXPECT_TRUE(passed(result)) << result["errors"];
-  return result["host"][figure].get<double>() / rating;
+  return result;
+}
+
+/// A figure of the host's over its rating.
+double over_rating(const std::string& drive, const std::string& test, const char* figure, double rating) {
+  return measure(drive, test)["host"][figure].get<double>() / rating;
 }
 
 TEST(RealDrives, SixteenDiesLimitRandomReads) {
@@ -36,6 +43,15 @@ TEST(RealDrives, PacketsLimitSequentialReads) {
 
 TEST(RealDrives, TheSlcCacheTakesABurst) {
   EXPECT_NEAR(over_rating("t700", "sequential burst", "mb_per_s", 11'800), 1, 0.2);
+}
+
+TEST(RealDrives, TheReadTailShowsAnEraseThatCannotBeSuspended) {
+  // The duration is too short for an erase, so it is host.least_erases that brings one.
+  Json result = measure("pm9a3", "reads beside writes",
+                        {"workload.ramp=20ms", "workload.duration=60ms", "nand.t_erase=50ms",
+                         "controller.suspend_erase=false"});
+  EXPECT_EQ(result["flash"]["block_erases"], 128);
+  EXPECT_NEAR(result["host"]["latency_us"]["read"]["p99"], 45'000, 10'000);
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ function overview() {
   const partial = result.partial ? ["The run did not finish: these figures cover only what was done."] : [];
   notices([...partial, ...result.errors], result.notes);
   const tiles = {
-    [result.steady_state.reached ? "IOPS, steady" : "IOPS"]: format.plain(host.iops),
+    [result.steady_state.verdict === "unsettled" ? "IOPS" : `IOPS, ${result.steady_state.verdict}`]: format.plain(host.iops),
     "MB/s": format.plain(host.mb_per_s),
     "mean latency": format.time(host.latency_us.all.mean),
     "p99.99 latency": format.time(host.latency_us.all.p99_99),

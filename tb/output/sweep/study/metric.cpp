@@ -50,6 +50,7 @@ const std::vector<Metric>& named_metrics() {
       {"total_pins", "total_pins", "total pins", plain, less},
       {"total_dies", "total_dies", "total dies", plain, less},
       {"capacity", "capacity_bytes", "capacity", Unit::bytes, more},
+      {"spare", "spare", "spare", share},
   };
   return metrics;
 }
