@@ -12,6 +12,7 @@
 #include "tb/io/words.h"
 #include "tb/stimulus/trace/formats/blktrace.h"
 #include "tb/stimulus/trace/formats/block_layer.h"
+#include "tb/stimulus/trace/formats/other_kinds.h"
 #include "tb/stimulus/trace/formats/text_input.h"
 
 namespace nandscope::tb {
@@ -20,6 +21,23 @@ namespace {
 /// A device's name, however its parts are joined: 8,16 is also 8:16.
 std::string plain_name(const std::string& name) {
   return "_" + absl::StrReplaceAll(absl::AsciiStrToLower(name), {{",", "_"}, {":", "_"}, {"/", "_"}});
+}
+
+/// A file that cannot be read is named for what it is, if that is known.
+std::unique_ptr<TextInput> open_text(ByteReader bytes, const Format* format, const TraceOptions& options,
+                                     Tally& tally) {
+  const std::string name = bytes.name(), start(bytes.peek().substr(0, 4 * KiB));
+  try {
+    if (!is_web_page(start))
+      return std::make_unique<TextInput>(LineReader(std::move(bytes)), format, options, tally);
+    // systrace puts ftrace's text after its viewer, whose scripts have very long lines.
+    return std::make_unique<TextInput>(LineReader(std::move(bytes), 16 * MiB),
+                                       format ? format : &format_named("ftrace"), options, tally);
+  } catch (const InputError&) {
+    if (const char* const kind = other_kind(name, start))
+      throw InputError(fmt::format("{}: this is {}", name, kind));
+    throw;
+  }
 }
 
 }  // namespace
@@ -56,7 +74,7 @@ TraceReader::TraceReader(const std::string& path, std::string_view format, const
     units_of(*format_, options);
     input_ = blktrace_events(std::move(bytes), tally_);
   } else {
-    auto text = std::make_unique<TextInput>(std::move(bytes), format_, options, tally_);
+    auto text = open_text(std::move(bytes), format_, options, tally_);
     format_ = &text->format();
     input_ = std::move(text);
   }

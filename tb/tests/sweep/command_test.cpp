@@ -306,6 +306,15 @@ TEST_F(Sweep, AFileNameStaysTextInTheCsvAndThePage) {
               AllOf(HasSubstr("\\u003cscript>$(touch x)@SCRIPT@"), Not(HasSubstr("<script>$"))));
 }
 
+TEST_F(Sweep, TheFilesOfACapturesCpusAreOneTrace) {
+  fs::create_directory("captures");
+  for (const char* name : {"sda.blktrace.0", "sda.blktrace.1", "sdb.blktrace.0"})
+    fs::copy_file(NANDSCOPE_SOURCE_DIR "/tb/tests/trace/samples/blktrace.bin", fs::path("captures") / name);
+  ASSERT_EQ(shell("\"$N\" sweep --traces captures --out o"), 0) << err;
+  EXPECT_THAT(contents("o/results.csv"), AllOf(HasSubstr("sda.blktrace.0"), HasSubstr("sdb.blktrace.0"),
+                                               Not(HasSubstr("sda.blktrace.1"))));
+}
+
 TEST_F(Sweep, AJobFileIsAWorkloadWhoseKeysCanBeVaried) {
   Scratch::write("two.fio", "[global]\nsize=1m\n[a]\nrw=write\n[b]\nstonewall\nnumjobs=2");
   ASSERT_EQ(shell("\"$N\" sweep --job two.fio --vary workload.size=4KiB,64KiB --out o"), 0) << err;

@@ -111,12 +111,8 @@ TEST_F(Blkparse, ALastLineThatIsCutAnywhereIsNoOtherRequest) {
       << "blkparse -f, with no process";
 }
 
-/// An event of struct blk_io_trace, on the device 8,0.
-std::string raw_event(std::uint64_t time, std::uint64_t sector, bool big_endian = false) {
-  constexpr std::uint64_t dispatched_write = 0x01420007;
-  const std::pair<std::uint64_t, int> fields[] = {
-      {0x65617407, 4}, {0, 4},       {time, 8}, {sector, 8}, {4096, 4}, {dispatched_write, 4},
-      {700, 4},        {8 << 20, 4}, {0, 4},    {0, 2},      {3, 2},    {0, 3}};
+/// Each field is a value and its width in bytes.
+std::string packed(const std::vector<std::pair<std::uint64_t, int>>& fields, bool big_endian) {
   std::string bytes;
   for (const auto& [value, width] : fields) {
     for (int i = 0; i < width; ++i) bytes += static_cast<char>(value >> 8 * (big_endian ? width - 1 - i : i));
@@ -124,7 +120,53 @@ std::string raw_event(std::uint64_t time, std::uint64_t sector, bool big_endian 
   return bytes;
 }
 
+/// An event of struct blk_io_trace, on the device 8,0.
+std::string raw_event(std::uint64_t time, std::uint64_t sector, bool big_endian = false) {
+  constexpr std::uint64_t dispatched_write = 0x01420007;
+  return packed({{0x65617407, 4},
+                 {0, 4},
+                 {time, 8},
+                 {sector, 8},
+                 {4096, 4},
+                 {dispatched_write, 4},
+                 {700, 4},
+                 {8 << 20, 4},
+                 {0, 4},
+                 {0, 2},
+                 {3, 2},
+                 {0, 3}},
+                big_endian);
+}
+
 using Blktrace = TraceTest;
+
+TEST_F(Blktrace, Version8HasAWiderAction) {
+  constexpr std::uint64_t dispatched_write = 0x01420007, write_zeroes = std::uint64_t{1} << (22 + 16);
+  for (const bool big_endian : {false, true}) {
+    const auto event = [&](std::uint64_t time, std::uint64_t action) {
+      return packed({{0x65617408, 4},
+                     {0, 4},
+                     {time, 8},
+                     {16, 8},
+                     {4096, 4},
+                     {700, 4},
+                     {action, 8},
+                     {8 << 20, 4},
+                     {0, 4},
+                     {0, 2},
+                     {3, 2},
+                     {0, 8},
+                     {0, 4},
+                     {0, 3}},
+                    big_endian);
+    };
+    const std::string text = event(0, dispatched_write) + event(1, dispatched_write | write_zeroes) +
+                             event(1000, dispatched_write);
+    EXPECT_EQ(rows(text + text.substr(0, 50)), (Rows{{W, 0, 8192, 4096}, {W, us, 8192, 4096}}));
+    EXPECT_THAT(report.notes,
+                Contains(testing::AllOf(HasSubstr("1 with a command"), HasSubstr("1 cut off"))));
+  }
+}
 
 TEST_F(Blktrace, IsRecognisedInAFileOrAPipe) {
   for (const bool pipe : {false, true}) {
@@ -172,6 +214,65 @@ TEST_F(Captures, FtraceHasFlushesAndRequeues) {
            "k-1 [0] 3.0: block_rq_issue: 8,0 " + flush + "k-1 [0] 4.0: block_rq_issue: 8,0 W 4096 () 0 + 25"),
       (Rows{{F, 0, 0, 0}}));
   expect_refusal("k-1 [0] 12345: block_rq_issue: 8,0 " + flush, {":1:", "trace.time_unit"});
+}
+
+TEST_F(Captures, FtracesLatencyFormatCountsMicroseconds) {
+  EXPECT_THAT(times("k-1 0d..2 900us : block_rq_issue: 8,0 R 0 () 0 + 8 [k]\n"
+                    "k-1 0d..2 1000us+: block_rq_issue: 8,0 R 0 () 8 + 8 [k]\n"
+                    "k-1 0d..2 2900us#: block_rq_issue: 8,0 R 0 () 16 + 8 [k]\n"),
+              ElementsAre(0, 100 * us, 2 * ms));
+}
+
+TEST_F(Captures, FtracesRequestsMayFollowALongViewerOrOtherEvents) {
+  const std::string viewer = "<!DOCTYPE html>\n<script>" + std::string(MiB, 'x') + "</script>\n";
+  EXPECT_EQ(rows(viewer + "<script class=\"trace-data\">\n" + sample("ftrace") + "</script>\n"), sample_rows);
+  std::string others = "# tracer: nop\n";
+  while (others.size() < MiB / 2) others += "k-1 [0] d..2 1.0: sched_waking: comm=k pid=1 prio=120\n";
+  EXPECT_EQ(rows(others + sample("ftrace")), sample_rows);
+}
+
+TEST_F(Captures, TheNvmeDriverCountsBlocksAndGivesWayToTheBlockLayer) {
+  rows(sample("nvme"));
+  EXPECT_THAT(report.notes,
+              testing::IsSupersetOf({HasSubstr("address_unit=4KiB"), HasSubstr("trims are left out")}));
+  EXPECT_EQ(rows(sample("nvme") + sample("ftrace")), sample_rows);
+  EXPECT_EQ(report.format, "ftrace");
+  options.address_unit = 4 * KiB;
+  EXPECT_EQ(rows(sample("nvme"))[1], Row(W, 1500 * us, 9 * 4096, 2 * 4096));
+}
+
+TEST_F(Captures, LostEventsDrawANote) {
+  const std::tuple<const char*, const char*, const char*> cases[] = {
+      {"ftrace", "CPU:1 [LOST 70 EVENTS]\nCPU:0 [5 EVENTS DROPPED]\n", "lost 75 events"},
+      {"ftrace", "CPU:0 [EVENTS DROPPED]\n", "lost some events"},
+      {"ftrace", "# entries-in-buffer/entries-written: 100/350   #P:4\n", "lost 250 events"},
+      {"ftrace", "# latency: 0 us, #100/350, CPU#1 | (M:preempt VP:0)\n", "lost 250 events"},
+      {"biosnoop", "Possibly lost 12 samples\nlost 3 events on CPU #1\n",
+       "lost 17 events"},  // Its sample lost 2.
+      {"blkparse", "Skips: 2 forward (1,500 -   3.0%)\n", "lost 1500 events"}};
+  for (const auto& [name, remarks, note] : cases) {
+    EXPECT_EQ(rows(sample(name) + remarks), sample_rows);
+    EXPECT_THAT(report.notes, Contains(HasSubstr(note)));
+  }
+  rows("# entries-in-buffer/entries-written: 9/9   #P:4\n" + sample("ftrace"));
+  EXPECT_THAT(report.notes, testing::Not(Contains(HasSubstr("lost"))));
+}
+
+TEST_F(Captures, AFileOfAnotherKindIsNamedWithItsConversion) {
+  const std::string zeros(600, '\0');
+  expect_refusal("PERFILE2" + zeros, {"perf script"});
+  expect_refusal("\x17\x08\x44tracing6" + zeros, {"trace-cmd report"});
+  expect_refusal("[global]\nbs=4k\n[job]\n", {"--job"});
+  expect_refusal("version https://git-lfs.github.com/spec/v1\nsize 12\n", {"git lfs pull"});
+  path = "boot.pftrace";
+  expect_refusal("\n" + zeros, {"traceconv"});
+}
+
+TEST_F(Captures, BiosnoopHasSeveralLayouts) {
+  const Rows expected{{R, 0, 4096, MiB}, {W, 2 * ms, 0, 512}};
+  EXPECT_EQ(rows("0.001 a 1 sda R 8 1048576S 1.00\n0.004 a 1 sda W 0 512 R 2.00\n"), expected);
+  EXPECT_EQ(rows("0.001 a 1 sda R 8 1048576? 9.00 1.00\n0.004 a 1 sda W 0 512 S -1.000 2.00\n"), expected);
+  EXPECT_EQ(rows("23:59:59.999 a 1 sda RA 8 1048576 1.000\n00:00:00.002 a 1 sda WS 0 512 2.000\n"), expected);
 }
 
 TEST_F(Captures, BiosnoopNeedsNoHeader) {

@@ -43,7 +43,7 @@ struct EachFormat : TraceTest, testing::WithParamInterface<const char*> {
 
 INSTANTIATE_TEST_SUITE_P(Formats, EachFormat,
                          testing::Values("msr", "spc", "mqsim", "disksim", "fiu", "blkparse", "fio",
-                                         "alibaba", "tencent", "systor", "nexus5", "etw", "ftrace",
+                                         "alibaba", "tencent", "systor", "nexus5", "etw", "ftrace", "nvme",
                                          "biosnoop", "fio-latency"),
                          name_of);
 

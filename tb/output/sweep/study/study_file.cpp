@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
 
 #include "hw/base/error.h"
 #include "tb/config/toml_file.h"
@@ -14,6 +15,7 @@
 #include "tb/output/sweep/execution/folder.h"
 #include "tb/output/sweep/study/metric.h"
 #include "tb/output/sweep/study/toml_fields.h"
+#include "tb/stimulus/trace/trace.h"
 
 namespace nandscope::tb {
 namespace {
@@ -121,8 +123,11 @@ void add_folder(const fs::path& folder, const std::string& format, std::vector<A
     described.fail(
         fmt::format("there is no trace '{}'; a file's name goes in quotes, as in [\"{}\"]", name, files[0]));
   }
+  std::set<std::string> of_other_cpus;  // blktrace's files are one trace, under the first one's name.
   for (const std::string& file : files) {
     std::vector<TomlFields> entries = described.tables(file.c_str());
+    if (entries.empty() && of_other_cpus.count(folder / file) > 0) continue;
+    for (const std::string& other : files_of_trace(folder / file)) of_other_cpus.insert(other);
     if (entries.empty()) entries.emplace_back(toml::table());
     for (TomlFields& entry : entries) {
       if (entry.flag("skip", false)) continue;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <deque>
 #include <filesystem>
@@ -29,6 +30,18 @@ struct RawEvent {
   }
 };
 static_assert(sizeof(RawEvent) == 48);
+
+/// Version 8's struct blk_io_trace2, whose action is wider.
+struct WideEvent {
+  std::uint32_t magic, sequence;
+  std::uint64_t time_ns, sector;
+  std::uint32_t bytes, pid;
+  std::uint64_t action;
+  std::uint32_t device, cpu;
+  std::uint16_t error, payload_bytes;
+  std::array<std::uint8_t, 12> padding;
+};
+static_assert(sizeof(WideEvent) == 64);
 
 /// The upper half of an action.
 namespace category {
@@ -70,6 +83,7 @@ class CpuFile {
 
   RawEvent event{};
   std::uint32_t remapped_from = 0;
+  bool other_command = false;  ///< For zones, or Write Zeroes.
 
  private:
   bool read_event() {
@@ -77,10 +91,15 @@ class CpuFile {
     if (got == 0) return false;
     ++number_;
     if (got < sizeof event) return cut_off();
-    if (!is_magic(event.magic)) event.swap_bytes();
-    if (!is_magic(event.magic)) fail("this is not an event of blktrace, so the file is damaged");
-    if (const std::uint32_t version = event.magic & 0xff; version != 6 && version != 7)
+    const bool swapped = !is_magic(event.magic);
+    const std::uint32_t magic = swapped ? __builtin_bswap32(event.magic) : event.magic,
+                        version = magic & 0xff;
+    if (!is_magic(magic)) fail("this is not an event of blktrace, so the file is damaged");
+    if (version < 6 || version > 8)
       fail(fmt::format("blktrace's version {} is not known; pass the files through blkparse", version));
+    other_command = false;
+    if (version == 8 && !read_wide_event(swapped)) return cut_off();
+    if (swapped) event.swap_bytes();
 
     payload_.resize(event.payload_bytes);
     if (bytes_.read(payload_.data(), payload_.size()) < payload_.size()) return cut_off();
@@ -90,6 +109,23 @@ class CpuFile {
     if (payload_.size() < remap_bytes) return true;
     for (const char byte : std::string_view(payload_).substr(payload_.size() - remap_bytes, 4))
       remapped_from = remapped_from << 8 | static_cast<std::uint8_t>(byte);
+    return true;
+  }
+
+  /// Reads the rest of an event of version 8, and puts its fields where the others have theirs.
+  bool read_wide_event(bool swapped) {
+    std::array<char, sizeof(WideEvent)> raw{};
+    std::memcpy(raw.data(), &event, sizeof event);
+    constexpr std::size_t more = sizeof(WideEvent) - sizeof(RawEvent);
+    if (bytes_.read(raw.data() + sizeof event, more) < more) return false;
+    WideEvent wide{};
+    std::memcpy(&wide, raw.data(), sizeof wide);
+    const auto first = static_cast<std::uint32_t>(wide.action),
+               last = static_cast<std::uint32_t>(wide.action >> 32);
+    event.action = swapped ? last : first;
+    other_command = (swapped ? first : last) != 0;  // All the new categories are such commands.
+    event.device = wide.device;
+    event.payload_bytes = wide.payload_bytes;
     return true;
   }
 
@@ -161,6 +197,7 @@ class BlktraceEvents final : public Input {
     const char rwbs[] = {'F', kind & category::discard ? 'D' : kind & category::write ? 'W' : 'R', '\0'};
     if (!read_rwbs(rwbs + (kind & category::flush ? 0 : 1), event.bytes, record)) return false;
     if (event.bytes == 0) return true;
+    record.block.other_command = file.other_command;
     record.offset = event.sector * 512;
     return event.sector >> 53 == 0;  // A driver's own command has sector -1.
   }

@@ -32,6 +32,9 @@ class Parser {
 
   /// The column that holds a request's time as it is, if there is one.
   virtual std::optional<std::size_t> time_column() const { return std::nullopt; }
+
+  /// What it has assumed or left out so far, as sentences.
+  virtual std::vector<std::string> notes() const { return {}; }
 };
 
 /// What one count of a time, an offset and a size stands for.
@@ -88,6 +91,7 @@ std::unique_ptr<Parser> make_etw_parser(const ParserSetup& setup);
 std::unique_ptr<Parser> make_fio_parser(const ParserSetup& setup);
 std::unique_ptr<Parser> make_fio_latency_parser(const ParserSetup& setup);
 std::unique_ptr<Parser> make_ftrace_parser(const ParserSetup& setup);
+std::unique_ptr<Parser> make_nvme_parser(const ParserSetup& setup);
 
 bool is_biosnoop_line(const Fields& fields);
 bool is_blkparse_event(const Fields& fields);
@@ -95,6 +99,7 @@ bool is_etw_line(const Fields& fields);
 bool is_fio_header(const Fields& fields);
 bool is_fio_latency(const Fields& fields);
 bool is_ftrace_event(const Fields& fields);
+bool is_nvme_event(const Fields& fields);
 
 /// How a format is told from the others without `--format`.
 struct Evidence {

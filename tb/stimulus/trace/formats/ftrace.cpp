@@ -3,19 +3,18 @@
 #include <algorithm>
 
 #include "tb/stimulus/trace/formats/block_layer.h"
+#include "tb/stimulus/trace/formats/tracepoint.h"
 
 namespace nandscope::tb {
 namespace {
 
 std::optional<BlockEvent> tracepoint_of(const Field& field) {
-  if (field.text.back() != ':') return std::nullopt;
-  constexpr std::string_view family = "block:";
-  const Field name{
-      field.text.substr(Field{field.text.substr(0, family.size())}.is(family) ? family.size() : 0)};
-  if (name.is("block_rq_issue:")) return BlockEvent::dispatch;
-  if (name.is("block_rq_complete:")) return BlockEvent::complete;
-  if (name.is("block_rq_insert:")) return BlockEvent::insert;
-  if (name.is("block_rq_requeue:")) return BlockEvent::requeue;
+  const Field name = tracepoint_name(field);
+  if (name.text.empty()) return std::nullopt;
+  if (name.is("block_rq_issue")) return BlockEvent::dispatch;
+  if (name.is("block_rq_complete")) return BlockEvent::complete;
+  if (name.is("block_rq_insert")) return BlockEvent::insert;
+  if (name.is("block_rq_requeue")) return BlockEvent::requeue;
   return std::nullopt;
 }
 
@@ -35,7 +34,7 @@ const Field* find_plus(const Field* tracepoint, const Fields& fields) {
 class FtraceParser final : public Parser {
  public:
   explicit FtraceParser(const ParserSetup& setup)
-      : units_(setup.units), any_clock_(setup.options.time_unit != 0), devices_(setup.devices) {}
+      : units_(setup.units), clock_(setup), devices_(setup.devices) {}
 
   bool parse(const Fields& fields, Record& record) override {
     const Field* const name = find_tracepoint(fields);
@@ -46,7 +45,7 @@ class FtraceParser final : public Parser {
     }
     if (!read_rwbs(name[2], plus[-1], plus[1], units_, record)) return false;
     record.block.event = *tracepoint_of(*name);
-    record.time = time_before(name, fields);
+    record.time = clock_.time_before(name, fields);
     record.device = devices_.id(name[1].text);
     return true;
   }
@@ -57,20 +56,8 @@ class FtraceParser final : public Parser {
   }
 
  private:
-  /// perf may print a sample's period between the time and the event.
-  Stamp time_before(const Field* name, const Fields& fields) const {
-    const Field* field = name;
-    while (field != fields.begin() && field[-1].text.back() != ':') --field;
-    if (field == fields.begin()) throw BadLine("the event has no time; print it, as in perf script -F +time");
-    const Field time{field[-1].text.substr(0, field[-1].text.size() - 1)};
-    if (!any_clock_ && time.text.find('.') == time.text.npos) {
-      throw BadLine("the trace's clock does not count seconds; say what it counts with trace.time_unit");
-    }
-    return time.time(units_.time, "time");
-  }
-
   TraceUnits units_;
-  bool any_clock_;
+  TracepointClock clock_;
   Devices& devices_;
 };
 

@@ -40,12 +40,17 @@ std::optional<Separator> announced(const Format& format, std::string_view line, 
   return std::nullopt;
 }
 
-/// Remarks and other events may come first, so `lines` may be many.
+/// Remarks and other events may come first, so `lines` may be many. A capture may have the events of two
+/// formats, and then the first in the table wins.
 const Format* announced_format(const Sample& sample, std::size_t lines) {
-  for (std::size_t i = 0; i < lines; ++i) {
-    for (const Format& format : formats()) {
+  for (const Format& format : formats()) {
+    for (std::size_t i = 0; i < lines; ++i) {
       if (announced(format, sample.lines[i], sample)) return &format;
     }
+  }
+  // The scheduler's events may fill the whole sample.
+  for (std::size_t i = 0; i < lines; ++i) {
+    if (sample.lines[i].rfind("# tracer: ", 0) == 0) return &format_named("ftrace");
   }
   return nullptr;
 }

@@ -6,8 +6,8 @@
 
 namespace nandscope::tb {
 
-TextInput::TextInput(ByteReader bytes, const Format* format, const TraceOptions& options, Tally& tally)
-    : lines_(std::move(bytes)), format_(format), counts_(tally.counts) {
+TextInput::TextInput(LineReader lines, const Format* format, const TraceOptions& options, Tally& tally)
+    : lines_(std::move(lines)), format_(format), counts_(tally.counts) {
   Sample sample = sample_of(lines_);
   if (!format_) format_ = &recognise(sample, lines_);
   const TraceUnits units = units_of(*format_, options);
@@ -23,7 +23,10 @@ TextInput::TextInput(ByteReader bytes, const Format* format, const TraceOptions&
 
 bool TextInput::next(Record& record) {
   for (std::string_view line; lines_.next(line);) {
-    if (!parse(line, record)) continue;
+    if (!parse(line, record)) {
+      if (format_->style != Style::table) losses_.read(line);
+      continue;
+    }
     record.line = lines_.number();
     return started_ = true;
   }
@@ -65,6 +68,12 @@ void TextInput::skip_heading(std::string_view line, const BadLine& problem) {
     headings_.emplace_back(line);
   }
   ++counts_.headings;
+}
+
+std::vector<std::string> TextInput::notes() const {
+  std::vector<std::string> notes = parser_->notes();
+  if (std::string lost = losses_.note(); !lost.empty()) notes.push_back(std::move(lost));
+  return notes;
 }
 
 std::optional<Stamp> TextInput::skim_step_back() {

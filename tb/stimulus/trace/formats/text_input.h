@@ -2,6 +2,7 @@
 
 #include "tb/io/line_reader.h"
 #include "tb/stimulus/trace/formats/format.h"
+#include "tb/stimulus/trace/formats/losses.h"
 #include "tb/stimulus/trace/input.h"
 
 namespace nandscope::tb {
@@ -10,7 +11,7 @@ namespace nandscope::tb {
 class TextInput final : public Input {
  public:
   /// A null `format` is recognised from the content.
-  TextInput(ByteReader bytes, const Format* format, const TraceOptions& options, Tally& tally);
+  TextInput(LineReader lines, const Format* format, const TraceOptions& options, Tally& tally);
 
   const Format& format() const { return *format_; }
 
@@ -18,6 +19,7 @@ class TextInput final : public Input {
   double progress() const override { return lines_.progress(); }
   Time tick() const override { return parser_->tick(); }
   std::optional<Stamp> skim_step_back() override;
+  std::vector<std::string> notes() const override;
 
  private:
   bool parse(std::string_view line, Record& record);
@@ -29,6 +31,7 @@ class TextInput final : public Input {
   Time time_unit_ = 0;
   Fields fields_{Separator::blanks};
   std::unique_ptr<Parser> parser_;
+  Losses losses_;
   std::vector<std::string> headings_;
   bool started_ = false;  // Some line has given a record.
 };
