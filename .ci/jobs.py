@@ -9,6 +9,7 @@ import csv
 import gzip
 import io
 import itertools
+import json
 import re
 import subprocess
 import sys
@@ -42,6 +43,22 @@ def regions(requests: list[Request]) -> Iterable[Hashable]:
     return ((op, offset >> 22) for op, offset, _ in requests)
 
 
+def runs(requests: list[Request]) -> Iterable[Hashable]:
+    """Whether each request starts where the last one of its kind ended."""
+    ends: dict[str, int] = {}
+    for op, offset, size in requests:
+        yield op, ends.get(op) == offset
+        ends[op] = offset + size
+
+
+def reads_of_written(requests: list[Request]) -> Iterable[Hashable]:
+    written = set()
+    for op, offset, _ in requests:
+        yield op, offset in written
+        if op == "write":
+            written.add(offset)
+
+
 def popularity(requests: list[Request]) -> Iterable[Hashable]:
     """For each request, the power of four that its address's rank lies under."""
     ranked = enumerate(Counter(addresses(requests)).most_common())
@@ -60,6 +77,22 @@ SAMPLES: list[tuple[str, list[Measure], float]] = [
     ("rw=read bs=4KiB size=1MiB number_ios=100", [in_order], 0),
     ("rw=read bs=16k filesize=4m offset=1m", [in_order], 0),
     ("rw=write bs=64k size=1m numjobs=3 offset_increment=2m", [in_any_order], 0),
+    ("rw=write bs=64k filesize=4m numjobs=4 offset_increment=1m", [in_any_order], 0),
+    ("rw=write blocksize=8k-64k size=1m", [in_order], 0),
+    ("rw=write:4k size=1m", [in_order], 0),
+    ("rw=read:-8k size=1m", [in_order], 0),
+    ("rw=trimwrite bs=16k size=1m", [in_order], 0),
+    ("rw=write size=1m verify=crc32c loops=2", [in_order], 0),
+    ("rw=write size=1m io_size=3m verify=crc32c", [in_order], 0),
+    ("rw=write size=1m verify_pattern=0xaa verify_backlog=16", [in_order], 0),
+    ("rw=randrw size=32m verify=md5", [reads_of_written], 0.03),
+    ("rw=randwrite size=32m norandommap verify=md5", [reads_of_written], 0.03),
+    ("rw=randread:8 size=1g number_ios=8000", [runs], 0.01),
+    ("rw=randrw percentage_random=30 size=1g number_ios=8000", [runs], 0.03),
+    ("rw=randread filesize=64m size=32m", [regions], 0.03),
+    ("rw=write bssplit=4k/30:64k/30 size=512m", [mix], 0.03),
+    ("rw=write bssplit=4k/0:8k/:16k/20 size=128m", [mix], 0.03),
+    ("rw=write bsrange=8k-20k size=128m", [mix], 0.03),
     ("rw=randwrite bs=4k offset=4m size=16m", [in_any_order], 0),
     ("rw=randrw rwmixread=70 size=64m", [addresses], 0),
     ("rw=randrw rwmixread=70 size=64m", [mix], 0.03),
@@ -112,10 +145,35 @@ def check_sample(nandscope: Path, options: str, measures: list[Measure], allowed
     return worst <= allowed
 
 
+def check_result(nandscope: Path) -> bool:
+    """A command and the result that fio gives for it must be one load, of the size that fio measured."""
+    command = "fio --ioengine=null --bs=8k --size=1m --name=a --rw=write --numjobs=2 --name=b --stonewall"
+    with tempfile.TemporaryDirectory() as folder:
+        result = Path(folder) / "result.json"
+        subprocess.run(
+            [*command.split(), "--output-format=json", f"--output={result}"], cwd=folder, check=True
+        )
+        theirs = json.loads(result.read_text())["jobs"]
+        direct, replayed = (
+            json.loads(subprocess.check_output([nandscope, "run", "--job", job, "--json=-"]))
+            for job in (command, str(result))
+        )
+    writes = sum(job["write"]["total_ios"] for job in theirs)
+    print(f"{command}: {replayed['host']['writes']} writes for fio's {writes}")
+    return bool(
+        direct["config"] == replayed["config"]
+        and replayed["host"]["writes"] == writes
+        and replayed["measured"]["b"]["read"]["iops"]["fio"] == theirs[-1]["read"]["iops"]
+    )
+
+
 def check_example(nandscope: Path, job: Path) -> bool:
     """These name real devices and hosts, so fio never sees them. Each stream is cut to a few requests."""
     command: list[str | Path] = [nandscope, "run", "--job", job, "--config=qlc"]
     done = subprocess.run([*command, "--print-config"], capture_output=True, text=True, check=False)
+    if device := re.search(r"--device: '([^']+)'", done.stderr):
+        command.append(f"--device={device[1]}")
+        done = subprocess.run([*command, "--print-config"], capture_output=True, text=True, check=False)
     if done.returncode == 0:
         streams = re.findall(r"^\[(stream\..+)\]$", done.stdout, re.MULTILINE)
         short = [
@@ -143,6 +201,7 @@ def main() -> int:
         print(f"{options.examples} has no job files: install fio-examples with its documentation")
     results = [bool(examples), *(check_example(options.nandscope, job) for job in examples)]
     results += [check_sample(options.nandscope.resolve(), *sample) for sample in SAMPLES]
+    results.append(check_result(options.nandscope.resolve()))
     return 0 if all(results) else 1
 
 

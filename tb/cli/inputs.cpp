@@ -8,7 +8,6 @@
 #include "tb/config/presets.h"
 #include "tb/config/setter.h"
 #include "tb/io/names.h"
-#include "tb/stimulus/job/job.h"
 #include "tb/stimulus/trace/trace.h"
 
 namespace nandscope::tb {
@@ -26,16 +25,25 @@ void Inputs::add_config_options(CommandLine& line) {
 }
 
 void Inputs::add_workload_options(CommandLine& line) {
-  line.option("job", "FILE", job, "A fio job file as the workload; --set may change it");
+  line.option("job", "FILE", job,
+              "fio's job file, command line or JSON result as the workload; --set may change it");
   line.option("trace", "FILE", trace, "A block trace to replay in place of the generator");
   line.option("format", "NAME", format, "Its format, if it is not recognised; see `nandscope list formats`");
+  add_device_option(line);
 }
+
+void Inputs::add_device_option(CommandLine& line) {
+  line.option("device", "NAME", device, "The one device to take, where a job or a trace has several");
+}
+
+const JobWorkload& Inputs::jobs() const { return jobs_ ? *jobs_ : jobs_.emplace(job, device); }
 
 void Inputs::apply_to(Config& config) const {
   for (const std::string& name : configs) apply_file(config, name);
   if (!job.empty() && !trace.empty()) throw InputError("--job and --trace each give the workload: keep one");
-  if (!job.empty()) JobWorkload(job).apply_to(config);
+  if (!job.empty()) jobs().apply_to(config);
   Setter setter(config);
+  if (job.empty() && !device.empty()) setter.set("trace.device", device);
   for (const std::string& setting : settings) setter.apply(setting);
   if (!trace.empty()) {
     refuse_trace_beside_streams(config);
@@ -54,7 +62,8 @@ Config Inputs::load(const ftl::Policies& policies) const {
 
 std::vector<std::string> Inputs::files(const Config& config) const {
   const std::vector<EmbeddedFile> built_in = presets();
-  std::vector<std::string> paths{job, config.workload.trace};
+  std::vector<std::string> paths{config.workload.trace};
+  if (!job.empty()) paths.insert(paths.end(), jobs().files().begin(), jobs().files().end());
   for (const std::string& name : configs) {
     const auto names_it = [&](const EmbeddedFile& preset) { return same_name(preset.stem(), name); };
     if (std::none_of(built_in.begin(), built_in.end(), names_it)) paths.push_back(name);

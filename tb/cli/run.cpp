@@ -14,6 +14,7 @@
 #include "tb/run/request_log.h"
 #include "tb/run/results.h"
 #include "tb/run/testbench.h"
+#include "tb/stimulus/job/beside.h"
 
 namespace nandscope::tb {
 namespace {
@@ -39,6 +40,7 @@ int run_command(const Arguments& arguments, const ftl::Policies& policies) {
                    {"nandscope run --set controller.scheme=wocs --set workload.size=16KiB",
                     "nandscope run --config tlc --config pcie4 --trace disk.csv --report report.html",
                     "nandscope run --config tlc --job randrw.fio --set workload.duration=2s",
+                    "nandscope run --config pm9a3 --job 'fio --name=a --rw=randread --size=64m'",
                     "nandscope run --trace disk.csv --set host.replay=closed --requests requests.csv",
                     "nandscope run --set bus.timing=onfi --vcd slow.vcd --vcd-request slowest",
                     "nandscope run --config qlc --print-config > my-drive.toml"});
@@ -79,7 +81,8 @@ int run_command(const Arguments& arguments, const ftl::Policies& policies) {
     log.emplace(*requests_file, config);
     simulation.on_complete([&log](const Transaction& transaction) { log->add(transaction); });
   }
-  const Json result = run_attended(simulation);
+  Json result = run_attended(simulation);
+  if (!inputs.job.empty()) inputs.jobs().annotate(result);
 
   if (json_file) json_file->write(json_text(result));
   const std::string remark = waveform ? waveform->finish(simulation.timeline().now()) : "";
@@ -88,7 +91,7 @@ int run_command(const Arguments& arguments, const ftl::Policies& policies) {
   const bool cut_short = result["partial"] && (InterruptGuard::raised() || MemoryReserve::ran_out());
   outputs.commit(!cut_short);
   if (!remark.empty()) fmt::print(stderr, "nandscope: {}\n", remark);
-  if (!outputs.uses_stdout()) print(summary(result));
+  if (!outputs.uses_stdout()) print(summary(result) + measured_text(result));
   for (const Json& error : result["errors"]) fmt::print(stderr, "nandscope: {}\n", error.get<std::string>());
   return passed(result) ? exit_done : exit_failed;
 }

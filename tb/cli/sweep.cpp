@@ -48,6 +48,7 @@ struct Question {
     line.option("traces", "DIR", trace_folders,
                 "Every trace in a folder, as its optional traces.toml describes");
     line.option("format", "NAME", inputs.format, "The traces' format, if it is not recognised");
+    inputs.add_device_option(line);
     line.option("baseline", "KEY=VALUE", baseline, "Show results relative to this value of an axis");
     line.option("seeds", "N", seeds, "Run each point with N seeds, for 95% confidence intervals");
     line.option("metric", "NAME", metrics,
@@ -65,8 +66,9 @@ struct Question {
       const auto is_namesake = [&](const std::filesystem::path& other) {
         return other.filename() == path.filename();
       };
-      all.push_back({std::count_if(jobs.begin(), jobs.end(), is_namesake) > 1 ? path : path.filename(),
-                     [job = JobWorkload(path)](Config& config) { job.apply_to(config); }});
+      const bool whole = is_fio_command(path) || std::count_if(jobs.begin(), jobs.end(), is_namesake) > 1;
+      all.push_back({whole ? path : path.filename(),
+                     [job = JobWorkload(path, inputs.device)](Config& config) { job.apply_to(config); }});
     }
     return all;
   }
@@ -105,6 +107,7 @@ struct Question {
         if (!config.workload.trace.empty()) refuse_trace_beside_streams(config);
       });
     }
+    if (!inputs.device.empty() && jobs.empty()) study.set("trace.device=" + inputs.device);
     if (!baseline.empty()) study.set_baseline(baseline);
     if (!seeds.empty()) study.seeds = positive("--seeds", seeds);
     if (!metrics.empty()) study.metrics = metrics;
@@ -121,7 +124,8 @@ struct Question {
         {"--config", inputs.configs}, {"--set", inputs.settings},  {"--job", jobs},
         {"--trace", traces},          {"--traces", trace_folders}, {"--format", {inputs.format}},
         {"--vary", varied},           {"--baseline", baseline},    {"--seeds", {seeds}},
-        {"--metric", metrics},        {"--where", limits},         {"--best", {best}}};
+        {"--metric", metrics},        {"--where", limits},         {"--best", {best}},
+        {"--device", {inputs.device}}};
     for (const auto& [option, values] : options) {
       for (const std::string& value : values) {
         if (!value.empty()) words.insert(words.end(), {option, value});

@@ -23,6 +23,7 @@ int trace_command(const Arguments& arguments, const ftl::Policies& policies) {
   line.operand("FILE", inputs.trace, true);
   line.option("format", "NAME", inputs.format,
               "Its format, if it is not recognised; see `nandscope list formats`");
+  inputs.add_device_option(line);
   line.option("json", "FILE|-", json_path,
               "Write all figures; - sends them to standard output in place of the text");
   inputs.add_config_options(line);

@@ -40,6 +40,7 @@ void set_stream_key(Config& config, std::string_view key, std::string_view value
   const KeyTable table = stream_keys(name, trial);
   const Key& found = table.find(key);
   set_value(found, value);
+  add_stream(config, name);
   config.streams[name][found.name] = value;
 }
 
@@ -70,6 +71,15 @@ void validate_stream(const StreamOptions& stream, std::uint64_t capacity) {
   if (size > std::min(span, volume)) {
     throw InputError(fmt::format("{}.size = {} does not fit in the {} of {}", section, format_size(size),
                                  size > span ? "span" : "volume", format_size(size > span ? span : volume)));
+  }
+  if (workload.is_sequential() && size > span / workload.lanes) {
+    throw InputError(fmt::format("{}.lanes: a request of {} does not fit in one of {} parts of {}", section,
+                                 format_size(size), workload.lanes, format_size(span)));
+  }
+  const Time samples = workload.steady_window / workload.steady_interval;
+  if (workload.until_steady.limit > 0 && (samples < 2 || samples > 100'000)) {
+    throw InputError(
+        fmt::format("{0}.steady_window must be from 2 to 100,000 times {0}.steady_interval", section));
   }
   if (workload.pattern == Pattern::pareto && (workload.skew == 0 || workload.skew >= 1))
     throw InputError(fmt::format("{}.skew: under pareto it lies between 0 and 1, as 0.2 for 80/20", section));
@@ -154,7 +164,8 @@ void validate(const Config& config) {
     validate_stream(stream, ftl::capacity(config.hardware, config.ftl));
     requests += stream.workload.request_limit() * stream.workload.copies;
     all_counted &= stream.workload.trace.empty() && stream.workload.request_limit() < UINT32_MAX &&
-                   stream.workload.flush_every == 0;
+                   stream.workload.flush_every == 0 && !stream.workload.trim_first &&
+                   stream.workload.read_back.is_zero();
   }
   if (config.host.least_erases > 0) validate_wait_for_erases(streams_of(config));
   if (all_counted && config.host.warmup >= requests) {
@@ -171,6 +182,10 @@ ftl::Config ftl_of(const Config& config) {
   return ftl;
 }
 
+void add_stream(Config& config, const std::string& name) {
+  if (config.streams.try_emplace(name).second) config.stream_order.push_back(name);
+}
+
 std::vector<StreamOptions> streams_of(const Config& config) {
   if (config.streams.empty()) return {{"", config.workload}};
   std::vector<StreamOptions> streams;
@@ -180,6 +195,11 @@ std::vector<StreamOptions> streams_of(const Config& config) {
     for (const auto& [key, value] : settings) set_value(table.find(key), value);
     streams.push_back({name, workload});
   }
+  const auto place = [&order = config.stream_order](const StreamOptions& stream) {
+    return std::find(order.begin(), order.end(), stream.name);
+  };
+  std::stable_sort(streams.begin(), streams.end(),
+                   [&](const StreamOptions& a, const StreamOptions& b) { return place(a) < place(b); });
   return streams;
 }
 

@@ -33,6 +33,7 @@ struct Config {
   PartOptions part;
   /// By name, the keys in which each stream differs from `workload`. Read them through streams_of().
   std::map<std::string, std::map<std::string, std::string>> streams;
+  std::vector<std::string> stream_order;  ///< Their names, as they were first written.
   /// What the `ftl.*` names may refer to. Add your own rows before setting those keys.
   ftl::Policies policies;
   /// Whether the layer being applied, a file or a run of single settings, has given `nand.t_read_4k`.
@@ -61,7 +62,10 @@ struct StreamOptions {
   WorkloadOptions workload;
 };
 
-/// In the order of their names; never empty.
+/// Adds a stream that differs from `workload` in nothing, unless there is one of this name.
+void add_stream(Config& config, const std::string& name);
+
+/// In the order in which they were written; never empty.
 std::vector<StreamOptions> streams_of(const Config& config);
 
 /// Every key with its effective value. The TOML loads back to the same configuration.

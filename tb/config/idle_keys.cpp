@@ -20,7 +20,8 @@ struct Idleness {
 // Without the seed, which a sweep advances on every workload.
 constexpr const char* generator_keys =
     "pattern size write_size align reads trims flushes flush_every requests volume skew zones rate arrivals "
-    "burst";
+    "burst run_length sequential_share skip lanes trim_first read_back ends_phase until_steady steady_window "
+    "steady_interval steady_after think_time think_every refill";
 
 std::vector<Idleness> idleness_of_drive(const Config& config) {
   const hw::ControllerConfig& controller = config.hardware.controller;
@@ -69,11 +70,14 @@ std::vector<Idleness> idleness_of_load(const std::vector<StreamOptions>& streams
       {patterns_but({Pattern::zipf, Pattern::pareto, Pattern::normal}), "skew",
        "unless the pattern is zipf, pareto or normal"},
       {patterns_but({Pattern::zoned}), "zones", "unless the pattern is zoned"},
-      {all([](auto& load) {
-         return load.pattern == Pattern::sequential || load.pattern == Pattern::sequential_apart;
-       }),
-       "align", "under a sequential pattern"},
-      {all([](auto& load) { return load.reads == 1; }), "write_size flush_every", "without writes"},
+      {all([](auto& load) { return load.is_sequential(); }), "align run_length sequential_share",
+       "under a sequential pattern"},
+      {all([](auto& load) { return !load.is_sequential(); }), "skip lanes", "under a random pattern"},
+      {all([](auto& load) { return load.think_time == 0; }), "think_every", "without a think time"},
+      {all([](auto& load) { return load.until_steady.limit == 0; }),
+       "steady_window steady_interval steady_after", "without until_steady"},
+      {all([](auto& load) { return load.reads == 1; }), "write_size flush_every trim_first read_back",
+       "without writes"},
       {all([](auto& load) { return load.copies == 1; }), "copy_step", "without copies"},
       {all([](auto& load) { return load.rate == 0; }), "arrivals burst", "without a rate"},
       {all([](auto& load) { return load.rate == 0 && load.trace.empty(); }), "paced", "without a rate"},

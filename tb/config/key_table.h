@@ -16,6 +16,7 @@ namespace nandscope::tb {
 struct Amount;
 struct Config;
 struct SizeMix;
+struct SteadyTest;
 struct WorkloadOptions;
 struct Zone;
 
@@ -66,6 +67,8 @@ class KeyTable {
   /// An `optional` one may be 0, for none.
   void sizes(const char* name, SizeMix& field, bool optional, const char* summary);
   void amount(const char* name, Amount& field, const char* summary);
+  void signed_size(const char* name, std::int64_t& field, const char* summary);
+  void steady_test(const char* name, SteadyTest& field, const char* summary);
   void zones(const char* name, std::vector<Zone>& field, const char* summary);
   void text(const char* name, std::string& field, const char* summary);
   void one_of(const char* name, std::string& field, const std::vector<std::string>& names,

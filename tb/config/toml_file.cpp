@@ -49,7 +49,7 @@ void apply_under(Setter& setter, const toml::table& table, const std::string& pr
     const std::string key = prefix + std::string(name.str());
     if (const toml::table* inner = node.as_table()) {
       // A stream exists even if it differs from the workload in nothing.
-      if (same_name(prefix, "stream.")) setter.config().streams[std::string(name.str())];
+      if (same_name(prefix, "stream.")) add_stream(setter.config(), std::string(name.str()));
       apply_under(setter, *inner, key + '.');
       continue;
     }

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "hw/base/error.h"
 #include "tb/config/key_table.h"
+#include "tb/io/names.h"
 #include "tb/io/quantity.h"
 #include "tb/io/words.h"
 #include "tb/stimulus/workload/options.h"
@@ -95,6 +97,36 @@ std::string zones_text(const std::vector<Zone>& zones) {
   return fmt::to_string(fmt::join(items, ","));
 }
 
+std::int64_t parse_signed_size(std::string_view text) {
+  const bool negative = text.substr(0, 1) == "-";
+  const std::uint64_t size = parse_size(text.substr(negative));
+  if (size >> 60) throw InputError(fmt::format("{} is too large: the most is 1023PiB", text));
+  return static_cast<std::int64_t>(size) * (negative ? -1 : 1);
+}
+
+std::string signed_size_text(const std::int64_t& size) {
+  return (size < 0 ? "-" : "") + format_size(std::abs(size));
+}
+
+const std::vector<std::string> steady_measures{"iops", "iops-slope", "bytes", "bytes-slope"};
+
+SteadyTest parse_steady_test(std::string_view text) {
+  if (text == "0") return {};
+  const std::size_t colon = text.find(':');
+  const std::size_t index = choose_name("measure", stripped(text.substr(0, colon)), steady_measures);
+  const std::string limit = colon == text.npos ? "" : stripped(text.substr(colon + 1));
+  if (limit.empty()) throw InputError("expected a measure and its limit, as in iops:5%");
+  const SteadyTest test{index >= 2, index % 2 == 1, limit.back() == '%', parse_number(limit)};
+  if (test.limit <= 0) throw InputError("the limit must be above 0");
+  return test;
+}
+
+std::string steady_test_text(const SteadyTest& test) {
+  if (test.limit == 0) return "0";
+  return steady_measures[2 * test.of_bytes + test.by_slope] + ':' +
+         (test.relative ? percent_text(test.limit) : fmt::to_string(test.limit));
+}
+
 template <class Field, class Parse>
 Key text_key(std::string name, Field& field, Parse parse, std::string (*format)(const Field&),
              const char* values, const char* summary) {
@@ -117,6 +149,16 @@ void KeyTable::sizes(const char* name, SizeMix& field, bool optional, const char
 void KeyTable::amount(const char* name, Amount& field, const char* summary) {
   keys_.push_back(
       text_key(prefix_ + name, field, parse_amount, amount_text, "a size, or a share such as 50%", summary));
+}
+
+void KeyTable::signed_size(const char* name, std::int64_t& field, const char* summary) {
+  keys_.push_back(text_key(prefix_ + name, field, parse_signed_size, signed_size_text,
+                           "a size, which may be negative", summary));
+}
+
+void KeyTable::steady_test(const char* name, SteadyTest& field, const char* summary) {
+  keys_.push_back(text_key(prefix_ + name, field, parse_steady_test, steady_test_text,
+                           "iops, iops-slope, bytes or bytes-slope with a limit, as in iops:5%", summary));
 }
 
 void KeyTable::zones(const char* name, std::vector<Zone>& field, const char* summary) {

@@ -14,7 +14,8 @@ namespace {
 std::vector<const Source*> sources_of(const std::vector<HostStream>& streams) {
   std::vector<const Source*> sources;
   for (const HostStream& stream : streams) {
-    if (stream.index == sources.size()) sources.push_back(stream.source.get());  // Its first copy.
+    if (stream.index >= sources.size()) sources.resize(stream.index + 1);
+    if (!sources[stream.index]) sources[stream.index] = stream.source.get();  // Its first copy.
   }
   return sources;
 }

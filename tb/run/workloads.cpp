@@ -2,19 +2,22 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "tb/stimulus/workload/endings.h"
+#include "tb/stimulus/workload/filters.h"
 #include "tb/stimulus/workload/generator.h"
 
 namespace nandscope::tb {
 namespace {
 
-HostStream open_copy(const Config& config, const WorkloadOptions& workload, std::uint32_t index,
-                     std::uint32_t copy) {
+HostStream open_copy(const Config& config, const WorkloadOptions& workload, std::uint32_t rank,
+                     std::uint32_t copy, Endings& endings) {
   const hw::Geometry& geometry = config.hardware.geometry;
   const auto [start, span] = workload.region(ftl::capacity(config.hardware, config.ftl), copy);
   HostStream stream;
-  stream.index = index;
   stream.base = start;
   stream.depth = workload.queue_depth ? workload.queue_depth : config.host.queue_depth;
   stream.weight = workload.weight;
@@ -26,9 +29,11 @@ HostStream open_copy(const Config& config, const WorkloadOptions& workload, std:
 
   bool has_times = config.host.replay == Replay::timed;
   if (workload.trace.empty()) {
-    stream.source = std::make_unique<Generator>(workload, span, index, copy);
+    stream.source = std::make_unique<Generator>(workload, span, rank, copy);
     stream.endless = workload.duration && workload.requests == 0 && workload.volume.is_zero();
     has_times &= workload.rate > 0;
+    stream.source = with_filters(std::move(stream.source), workload, span, stream.depth);
+    stream.source = endings.watch(std::move(stream.source), workload, rank, has_times);
   } else {
     const TraceTarget target{span, geometry.page_size, geometry.total_planes(),
                              config.ftl.allocation[0] == 'P' ? geometry.planes : 1};
@@ -44,12 +49,20 @@ HostStream open_copy(const Config& config, const WorkloadOptions& workload, std:
 }  // namespace
 
 std::vector<HostStream> open_streams(const Config& config) {
+  const std::vector<StreamOptions> written = streams_of(config);
+  // Draws and turns go by name, so that the order in which streams are written changes no figure.
+  std::vector<std::uint32_t> by_name(written.size());
+  std::iota(by_name.begin(), by_name.end(), 0);
+  std::sort(by_name.begin(), by_name.end(),
+            [&](auto a, auto b) { return written[a].name < written[b].name; });
+  Endings endings;
+  for (const StreamOptions& options : written) endings.expect(options.workload);
+
   std::vector<HostStream> streams;
-  std::uint32_t index = 0;
-  for (const StreamOptions& options : streams_of(config)) {
-    for (std::uint32_t copy = 0; copy < options.workload.copies; ++copy)
-      streams.push_back(open_copy(config, options.workload, index, copy));
-    ++index;
+  for (std::uint32_t rank = 0; rank < by_name.size(); ++rank) {
+    const WorkloadOptions& workload = written[by_name[rank]].workload;
+    for (std::uint32_t copy = 0; copy < workload.copies; ++copy)
+      streams.emplace_back(open_copy(config, workload, rank, copy, endings)).index = by_name[rank];
   }
   return streams;
 }

@@ -7,7 +7,8 @@
 
 namespace nandscope::tb {
 
-/// Opens the trace or generator of each copy of each stream, in the order of streams_of().
+/// Opens the trace or generator of each copy of each stream, in the order of their names. Their
+/// indices are those of streams_of().
 std::vector<HostStream> open_streams(const Config& config);
 
 /// What became of a trace's lines. Appends to `notes` what a user should be told.

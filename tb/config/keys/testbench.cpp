@@ -93,10 +93,23 @@ void add_workload_keys(KeyTable& table, WorkloadOptions& workload) {
   table.sizes("write_size", workload.write_size, true, "Of each write; 0 for size");
   table.size("align", workload.align, {0, GiB},
              "Random addresses are multiples of this from start; 0 for the least size");
+  table.count("run_length", workload.run_length, {1},
+              "Under a random pattern, so many requests follow each other from each address drawn");
+  table.number("sequential_share", workload.sequential_share, any_share,
+               "Under a random pattern, the chance that a request follows the one before");
+  table.signed_size("skip", workload.skip,
+                    "Under a sequential pattern, the bytes passed over after each request");
+  table.count("lanes", workload.lanes, {1, 1 << 16},
+              "A sequential pattern takes turns over so many equal parts of the span");
   table.number("reads", workload.reads, any_share, "The share of reads among reads and writes");
   table.number("trims", workload.trims, any_share, "The share of all requests that are trims");
   table.number("flushes", workload.flushes, any_share, "The share of all requests that are flushes");
   table.count("flush_every", workload.flush_every, {}, "A flush follows every so many writes; 0 for none");
+  table.flag("trim_first", workload.trim_first, "A trim of the same range goes before each write");
+  table.amount(
+      "read_back", workload.read_back,
+      "What was written is read back after so many bytes, or this share of the span, and at the end; "
+      "0 for never");
   table.count("requests", workload.requests, {},
               "How many to generate; 0 for 100,000, or for no limit if there is a volume or a duration");
   table.amount("volume", workload.volume,
@@ -106,8 +119,16 @@ void add_workload_keys(KeyTable& table, WorkloadOptions& workload) {
   table.time("ramp", workload.ramp, {0, day}, "The stream's first time, which its statistics leave out");
   table.time("delay", workload.delay, {0, day}, "The stream starts no sooner than this into the run");
   table.count("phase", workload.phase, {}, "The stream starts when all those of lower phases have ended");
+  table.flag("ends_phase", workload.ends_phase, "The generators of its phase all end when it does");
+  table.steady_test("until_steady", workload.until_steady,
+                    "The stream ends once the samples of a window are this steady; 0 for no test");
+  table.time("steady_window", workload.steady_window, {ms, day}, "The time that those samples cover");
+  table.time("steady_interval", workload.steady_interval, {ms, day}, "The time that each sample covers");
+  table.time("steady_after", workload.steady_after, {0, day},
+             "From the ramp's end to the first sample's start");
   table.amount("start", workload.start, "The first address used");
   table.amount("span", workload.span, "The bytes used from there; 0 for the rest of the drive");
+  table.amount("end", workload.end, "The span of each copy is cut off at this address; 0 for none");
   table.count("copies", workload.copies, {1, 4096},
               "Runs so many at once, each with its own queue and random draws, and sums their results");
   table.amount("copy_step", workload.copy_step, "Each copy starts this much after the one before");
@@ -122,6 +143,11 @@ void add_workload_keys(KeyTable& table, WorkloadOptions& workload) {
                "The mean number of requests that arrive together, at the same overall rate");
   table.flag("paced", workload.paced,
              "The rate only holds a closed loop back, so latency runs from the issue");
+  table.time("think_time", workload.think_time, {0, day},
+             "The generator waits until its queue is empty, and then this long; 0 for never");
+  table.count("think_every", workload.think_every, {1}, "It does that after every so many requests");
+  table.count("refill", workload.refill, {1, deepest_queue},
+              "Once its queue is full, the generator waits for room for so many requests");
   table.count("placement", workload.placement, {0, ftl::Config::max_placements - 1},
               "Writes with different numbers go to different blocks");
   table.count("seed", workload.seed, {}, "For the generator");

@@ -47,6 +47,7 @@ void Host::begin_phases() {
       if (queue.phase != phase) continue;
       queue.begin = std::max(timeline_.now(), queue.delay);
       std::fill(queue.free_since.begin(), queue.free_since.end(), queue.begin);
+      queue.source->begin(timeline_);
       read_ahead(queue);
       refile(queue);
     }
@@ -189,6 +190,12 @@ void Host::check_that_time_passes(Queue& queue, Time now) {
       "workload.requests or workload.rate, or set ftl.t_firmware or host.link.latency")));
 }
 
+void Host::resume(Queue& queue) {
+  queue.resumed = timeline_.now() + queue.next.pause;
+  const bool too_late = queue.resumed - queue.begin >= duration_of(queue) && !queue.timed;
+  if (too_late) queue.next.time = never;
+}
+
 void Host::send(Transaction& transaction) {
   if (!transaction.ranges.empty()) return send_ranges(transaction);
   transaction.id = sent_++;
@@ -243,9 +250,11 @@ void Host::complete(Transaction& transaction) {
   const bool was_full = queue.in_flight >= queue.depth || in_flight_ >= depth_;
   --queue.in_flight;
   --in_flight_;
+  const bool resumes = queue.in_flight == queue.next.behind;
+  if (resumes) resume(queue);
   refile(queue);
   transactions_.free(transaction);
-  if (was_full) alarm_.set_if_sooner(std::max(next_due(), now));
+  if (was_full || resumes) alarm_.set_if_sooner(std::max(next_due(), now));
   if (in_flight_ == 0) look_for_end();
 }
 

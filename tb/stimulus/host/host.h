@@ -72,12 +72,15 @@ class Host : public sc_core::sc_module {
     explicit Queue(HostStream stream) : HostStream(std::move(stream)), free_since(timed ? 0 : depth) {}
 
     /// When its next request may go.
-    Time due() const { return in_flight < depth ? next.time : never; }
+    Time due() const {
+      return in_flight < depth && in_flight <= next.behind ? std::max(next.time, resumed) : never;
+    }
     /// When its next request arrived, which must be due.
-    Time arrival() const { return timed ? next.time : std::max(next.time, free_since[taken]); }
+    Time arrival() const { return timed ? next.time : std::max({next.time, free_since[taken], resumed}); }
 
     Access next{ftl::RequestOp::read, never};  // Its time is `never` before the beginning and after the end.
     Time begin = 0;
+    Time resumed = 0;  // When the last wait behind other requests ended.
     std::uint32_t in_flight = 0;
     // Of a closed loop: a ring of the times at which its free places came free.
     std::vector<Time> free_since;
@@ -102,6 +105,8 @@ class Host : public sc_core::sc_module {
   void read_ahead(Queue& queue);
   void refuse_workload(std::exception_ptr error);
   void check_that_time_passes(Queue& queue, Time now);
+  /// Call when the requests that the next one waits behind have completed.
+  void resume(Queue& queue);
   void send(Transaction& transaction);
   void send_ranges(Transaction& whole);
   void on_response(ftl::Request& request, bool accepted);

@@ -1,180 +1,19 @@
+// How a job runs: its queue, its flushes and checks, and when it ends.
 #include "tb/stimulus/job/load.h"
 
-#include <algorithm>
-#include <set>
+#include <absl/strings/match.h>
 
+#include <algorithm>
+#include <cmath>
+
+#include "tb/stimulus/job/support.h"
 #include "tb/stimulus/job/values.h"
 
 namespace nandscope::tb {
 namespace {
 
-/// The index of a part in the values that differ by direction.
-namespace direction {
-enum : std::uint8_t { read, write, trim };
-}
-
-/// size/percent:size/percent. Blank percentages share what is left, or else the largest takes it.
-SizeMix split_sizes(const JobValue& value) {
-  SizeMix mix;
-  std::vector<std::size_t> blank;
-  std::uint64_t left = 100;
-  for (const JobValue& entry : value.split(":")) {
-    if (entry.text().empty()) continue;
-    const std::vector<JobValue> sides = entry.split("/");
-    const bool given = sides.size() > 1 && !sides[1].text().empty();
-    const std::uint64_t size = sides[0].number(0, 1, GiB), percent = given ? sides[1].number() : 0;
-    if (percent > left) value.refuse("the percentages add up to more than 100");
-    left -= percent;
-    if (!given) blank.push_back(mix.parts.size());
-    mix.parts.push_back({size, size, static_cast<double>(percent) / 100});
-  }
-  if (mix.parts.empty()) value.refuse("expected sizes and percentages, as in 4k/70:64k/30");
-  const auto by_share = [](const auto& a, const auto& b) { return a.share < b.share; };
-  if (blank.empty())
-    blank.push_back(std::max_element(mix.parts.begin(), mix.parts.end(), by_share) - mix.parts.begin());
-  for (const std::size_t index : blank)
-    mix.parts[index].share += static_cast<double>(left) / 100 / static_cast<double>(blank.size());
-  const std::uint64_t least = mix.least();
-  for (SizeMix::Part& part : mix.parts) part.most = part.least -= part.least % least;  // As fio rounds them.
-  return mix;
-}
-
-SizeMix sizes_of(const FioJob& job, std::size_t way) {
-  if (const JobValue split = JobValue(job, "bssplit").by_direction()[way]; split.is_set())
-    return split_sizes(split);
-  const JobValue range = JobValue(job, "bsrange").by_direction()[way];
-  if (!range.is_set()) return JobValue(job, "bs").by_direction()[way].number(4 * KiB, 1, GiB);
-  const std::vector<JobValue> ends = range.split("-:/");
-  if (ends.size() != 2) range.refuse("expected a range, as in 4k-64k");
-  const std::uint64_t from = ends[0].number(0, 1, GiB), to = ends[1].number(0, 1, GiB);
-  SizeMix mix;
-  mix.parts.push_back({std::min(from, to), std::max(from, to)});
-  return mix;
-}
-
-bool same_sizes(const SizeMix& a, const SizeMix& b) {
-  return std::equal(a.parts.begin(), a.parts.end(), b.parts.begin(), b.parts.end(),
-                    [](const auto& x, const auto& y) {
-                      return x.least == y.least && x.most == y.most && x.share == y.share;
-                    });
-}
-
-double mean_size(const SizeMix& mix) {
-  double mean = 0;
-  for (const auto& [least, most, share] : mix.parts)
-    mean += share * static_cast<double>(least + most - most % least) / 2;
-  return mean;
-}
-
-/// percent of requests/percent of the span, for each zone.
-std::vector<Zone> zones_of(const std::vector<JobValue>& entries) {
-  std::vector<Zone> zones;
-  std::uint64_t requests = 0, span = 0;
-  for (const JobValue& entry : entries) {
-    const std::vector<JobValue> sides = entry.split("/");
-    if (sides.size() != 2) entry.refuse("expected zones for all directions, as in zoned:60/10:40/90");
-    const std::uint64_t share = sides[0].number(0, 0, 100 - requests);
-    const std::uint64_t size = sides[1].text().empty() ? 100 - span : sides[1].number(0, 0, 100 - span);
-    requests += share;
-    span += size;
-    zones.push_back({static_cast<double>(size) / 100, static_cast<double>(share) / 100});
-  }
-  if (requests != 100) entries[0].refuse("the zones' requests must add up to 100");
-  return zones;
-}
-
-void set_distribution(const FioJob& job, WorkloadOptions& load) {
-  const JobValue distribution(job, "random_distribution");
-  std::vector<JobValue> parts = distribution.split(":");
-  const std::string kind = parts[0].text();
-  parts.erase(parts.begin());
-  if (kind.empty() || kind == "random") {
-    // fio keeps a map, so that it visits each block once.
-    const bool repeats = load.align != 0 || JobValue(job, "norandommap").flag();
-    load.pattern =
-        repeats && JobValue(job, "random_generator").text() != "lfsr" ? Pattern::random : Pattern::shuffled;
-  } else if (kind == "zoned" && !parts.empty()) {
-    load.pattern = Pattern::zoned;
-    load.zones = zones_of(parts);
-  } else if (kind == "zipf" && parts.size() <= 1) {
-    load.pattern = Pattern::zipf;
-    load.skew = parts.empty() ? 1.1 : parts[0].decimal();
-  } else if (kind == "pareto" && parts.size() <= 1) {
-    load.pattern = Pattern::pareto;
-    load.skew = parts.empty() ? 0.2 : parts[0].decimal();
-  } else if (kind == "normal" && parts.size() <= 1) {
-    load.pattern = Pattern::normal;
-    load.skew = parts.empty() ? 0 : parts[0].decimal() / 100;
-  } else {
-    distribution.refuse(
-        "of the distributions, random, zipf:THETA, pareto:H, normal:DEVIATION and zoned:... are modelled");
-  }
-  if (load.skew > 10 || (load.pattern == Pattern::pareto && (load.skew == 0 || load.skew >= 1)))
-    distribution.refuse("the parameter is out of range");
-}
-
-/// Sets the mix, and returns the directions that have requests.
-std::vector<std::size_t> set_mix(const FioJob& job, const std::string& kind, WorkloadOptions& load) {
-  if (kind == "trim") {
-    load.trims = 1;
-    return {direction::trim};
-  }
-  if (kind == "rw" || kind == "readwrite") {
-    const JobValue mix(job, "rwmix");
-    const std::uint64_t percent = mix.number(50, 0, 100);
-    load.reads =
-        static_cast<double>(mix.is_set() && mix.name() == "rwmixwrite" ? 100 - percent : percent) / 100;
-  } else if (kind == "read" || kind == "write") {
-    load.reads = kind == "read" ? 1 : 0;
-  } else {
-    JobValue(job, "rw").refuse(
-        "read, write, trim and rw are modelled, and each of them after rand, with no :suffix");
-  }
-  if (load.reads == 1) return {direction::read};
-  if (load.reads == 0) return {direction::write};
-  return {direction::read, direction::write};
-}
-
-void set_alignment(const FioJob& job, const std::vector<std::size_t>& ways, WorkloadOptions& load) {
-  const JobValue option(job, "ba");
-  std::set<std::uint64_t> wanted;
-  bool natural = true;
-  for (const std::size_t way : ways) {
-    const std::uint64_t least = sizes_of(job, way).least();
-    const std::uint64_t align = option.by_direction()[way].number(least, 1, GiB);
-    wanted.insert(align);
-    natural &= align == least;
-  }
-  if (natural) return;
-  if (wanted.size() > 1) option.refuse("one alignment for reads and another for writes is not modelled");
-  load.align = *wanted.begin();
-}
-
-/// fio limits each direction by itself, and fills the time with whichever may go. So the limits set the mix.
-void set_rate(const FioJob& job, const std::vector<std::size_t>& ways, WorkloadOptions& load) {
-  const JobValue bytes(job, "rate"), iops(job, "rate_iops");
-  std::vector<double> rates;
-  for (const std::size_t way : ways) {
-    constexpr std::uint64_t most = 100'000'000'000;
-    const double by_bytes =
-        static_cast<double>(bytes.by_direction()[way].number(0, 0, most)) / mean_size(sizes_of(job, way));
-    load.rate += rates.emplace_back(
-        by_bytes > 0 ? by_bytes : static_cast<double>(iops.by_direction()[way].number(0, 0, most)));
-  }
-  if (load.rate == 0) return;
-  if (std::count(rates.begin(), rates.end(), 0) > 0)
-    (bytes.is_set() ? bytes : iops)
-        .refuse("a limit on only one direction of a mix is not modelled; give each its own job");
-  if (rates.size() > 1) load.reads = rates[0] / load.rate;
-  load.paced = true;
-  load.arrivals = JobValue(job, "rate_process").text() == "poisson" ? Arrivals::poisson : Arrivals::even;
-}
-
 void set_flushes(const FioJob& job, WorkloadOptions& load) {
-  const JobValue verify(job, "verify"), do_verify(job, "do_verify"), sync(job, "sync");
-  const std::set<std::string> off{"", "0", "none"};
-  if (off.count(verify.text()) == 0 && (!do_verify.is_set() || do_verify.flag()))
-    verify.refuse("reading back is not modelled; add do_verify=0, and a job that reads");
+  const JobValue sync(job, "sync");
   load.flush_every = JobValue(job, "fsync").number();
   if (const std::uint64_t every = JobValue(job, "fdatasync").number();
       every && (!load.flush_every || every < load.flush_every))
@@ -182,16 +21,36 @@ void set_flushes(const FioJob& job, WorkloadOptions& load) {
   if (sync.is_set() && sync.text() != "0" && sync.text() != "none") load.flush_every = 1;
 }
 
-void set_length(const FioJob& job, WorkloadOptions& load) {
-  load.duration = JobValue(job, "runtime").time(50 * day);
-  load.ramp = JobValue(job, "ramp_time").time(day);
-  load.delay = JobValue(job, "startdelay").time(day);
-  if (load.duration && JobValue(job, "time_based").flag()) return;
+/// A job that is based on time never gets to its reading back, unless it has a backlog.
+void set_read_back(const FioJob& job, bool time_based, WorkloadOptions& load) {
+  const JobValue verify(job, "verify"), do_verify(job, "do_verify"), batch(job, "verify_backlog_batch");
+  const bool verifies =
+      verify.is_set() ? !is_among(verify.text(), "0 none") : job.find("verify_pattern") != nullptr;
+  if (!verifies || (do_verify.is_set() && !do_verify.flag())) return;
+  if (const std::uint64_t backlog = JobValue(job, "verify_backlog").number(0, 0, UINT32_MAX)) {
+    if (batch.number() > 0 && batch.number() < backlog)
+      batch.refuse("a part of the backlog at a time is not modelled");
+    const double for_each_write =
+        mean_size(load.sizes_of_writes()) + mean_size(load.size) * load.reads / (1 - load.reads);
+    load.read_back = std::llround(std::min(static_cast<double>(backlog) * for_each_write, 0x1p60));
+  } else if (!time_based) {
+    load.read_back = {0, 1};
+  }
+}
 
+/// The bytes of a loop. What is read back counts towards `io_size`, but a pass that has begun is finished.
+Amount bytes_of_loop(const FioJob& job, const WorkloadOptions& load) {
+  const Amount given = JobValue(job, "io_size").amount();
+  if (given.is_zero()) return {0, 1};
+  if (load.read_back.share == 0 || load.span.bytes == 0 || given.bytes <= load.span.bytes) return given;
+  const double of_pass = static_cast<double>(load.span.bytes) * (2 - load.reads);
+  return {0, std::ceil(static_cast<double>(given.bytes) / of_pass)};
+}
+
+void set_length(const FioJob& job, WorkloadOptions& load) {
   const JobValue loops_option(job, "loops");
-  const std::uint64_t loops = loops_option.number(1, 1, 1'000'000'000);
-  const Amount pass = JobValue(job, "io_size").amount();
-  load.volume = pass.is_zero() ? Amount(0, 1) : pass;
+  const std::uint64_t loops = std::max<std::uint64_t>(loops_option.number(1, 0, 1'000'000'000), 1);
+  load.volume = bytes_of_loop(job, load);
   load.volume.share *= static_cast<double>(loops);
   if (__builtin_mul_overflow(load.volume.bytes, loops, &load.volume.bytes) ||
       __builtin_mul_overflow(JobValue(job, "number_ios").number(), loops, &load.requests)) {
@@ -199,38 +58,64 @@ void set_length(const FioJob& job, WorkloadOptions& load) {
   }
 }
 
-std::uint32_t depth_of(const FioJob& job) {
-  const std::set<std::string> one_at_a_time{"sync", "psync", "vsync", "pvsync", "pvsync2", "mmap", "splice"};
-  const JobOption* const engine = job.find("ioengine");
-  const auto depth = static_cast<std::uint32_t>(JobValue(job, "iodepth").number(1, 1, 1 << 16));
-  return engine && one_at_a_time.count(engine->value) > 0 ? 1 : depth;
+void set_steady_test(const FioJob& job, WorkloadOptions& load) {
+  const JobValue option(job, "steadystate"), window(job, "steadystate_duration");
+  if (!option.is_set() || window.time(day) == 0) return;  // fio has no window unless one is given.
+  const std::vector<JobValue> parts = option.split(":");
+  if (parts.size() != 2 || !is_among(parts[0].text(), "iops iops_slope bw bw_slope"))
+    option.refuse("expected iops, iops_slope, bw or bw_slope with a limit, as in iops:5%");
+  SteadyTest& test = load.until_steady;
+  test.of_bytes = absl::StartsWith(parts[0].text(), "bw");
+  test.by_slope = absl::EndsWith(parts[0].text(), "slope");
+  test.relative = absl::EndsWith(parts[1].text(), "%");
+  test.limit = test.relative   ? parts[1].split("%")[0].decimal() / 100
+               : test.of_bytes ? static_cast<double>(parts[1].number())
+                               : parts[1].decimal();
+  load.steady_window = window.time(day);
+  load.steady_after = JobValue(job, "steadystate_ramp_time").time(day);
+  if (const Time interval = JobValue(job, "steadystate_check_interval").time(day))
+    load.steady_interval = interval;
+  if (load.steady_window < 2 * load.steady_interval) window.refuse("it must cover two samples or more");
+}
+
+void set_queue(const FioJob& job, WorkloadOptions& load) {
+  const std::uint64_t depth = JobValue(job, "iodepth").number(1, 1, 1 << 16);
+  load.queue_depth = is_synchronous(engine_of(job)) ? 1 : depth;
+  // fio reaps a full queue in batches, until it is down to the low mark.
+  const std::uint64_t low = JobValue(job, "iodepth_low").number();
+  const std::uint64_t batch = JobValue(job, "iodepth_batch_complete_min").number();
+  load.refill = std::clamp<std::uint64_t>(std::max(batch, low > 0 && low < depth ? depth - low : 0), 1,
+                                          load.queue_depth);
+
+  load.think_time = JobValue(job, "thinktime").time(day, us);
+  if (load.think_time == 0) return;
+  load.think_every = std::max<std::uint64_t>(JobValue(job, "thinktime_blocks").number(1, 0, UINT32_MAX), 1);
+  if (const JobValue ignore(job, "rate_ignore_thinktime"); load.rate > 0 && ignore.flag())
+    ignore.refuse("a rate catches up after a think time here");
 }
 
 }  // namespace
 
 WorkloadOptions load_of(const FioJob& job) {
   WorkloadOptions load;
-  const JobValue rw(job, "rw");
-  const bool random = rw.text().rfind("rand", 0) == 0;
-  const std::vector<std::size_t> ways =
-      set_mix(job, rw.is_set() ? rw.text().substr(random ? 4 : 0) : "read", load);
-  load.size = sizes_of(job, ways.front());
-  if (SizeMix last = sizes_of(job, ways.back()); !same_sizes(last, load.size))
-    load.write_size = std::move(last);
-  if (random) {
-    set_alignment(job, ways, load);
-    set_distribution(job, load);
-  } else {
-    load.pattern = ways.size() > 1 ? Pattern::sequential_apart : Pattern::sequential;
-  }
-  set_rate(job, ways, load);
-  if (ways.back() == direction::write) set_flushes(job, load);
-  set_length(job, load);
-  load.queue_depth = depth_of(job);
+  set_requests(job, load);
+  set_queue(job, load);
+  load.seed = JobValue(job, "randseed").number(0, 0, UINT64_MAX);
   load.copies = static_cast<std::uint32_t>(JobValue(job, "numjobs").number(1, 1, 4096));
   load.start = JobValue(job, "offset").amount();
   load.span = JobValue(job, "size").amount();
   if (load.copies > 1) load.copy_step = JobValue(job, "offset_increment").amount();
+
+  load.duration = JobValue(job, "runtime").time(50 * day);
+  load.ramp = JobValue(job, "ramp_time").time(day);
+  load.delay = JobValue(job, "startdelay").time(day);
+  const bool time_based = load.duration && JobValue(job, "time_based").flag();
+  if (load.reads < 1) {
+    set_flushes(job, load);
+    set_read_back(job, time_based, load);
+  }
+  if (!time_based) set_length(job, load);
+  set_steady_test(job, load);
   return load;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tb/stimulus/job/job_file.h"
+#include "tb/stimulus/job/job_list.h"
 #include "tb/stimulus/workload/options.h"
 
 namespace nandscope::tb {
@@ -8,8 +8,10 @@ namespace nandscope::tb {
 /// What a job asks of a drive. Its addresses are those within its file, and its phase is 0.
 WorkloadOptions load_of(const FioJob& job);
 
-/// Moves each job's load to its file's place on the drive. Files of a known size lie one after the other. A
-/// device, or a file of no known size, is the whole drive.
-void place_files(const std::vector<FioJob>& jobs, std::vector<WorkloadOptions>& loads);
+/// Its first step: `rw`, sizes, addresses and rates.
+void set_requests(const FioJob& job, WorkloadOptions& load);
+
+/// The mean of the sizes that are drawn.
+double mean_size(const SizeMix& mix);
 
 }  // namespace nandscope::tb

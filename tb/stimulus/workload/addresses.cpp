@@ -34,6 +34,8 @@ const Part& pick_by_share(const std::vector<Part>& parts, Random& random) {
 Addresses::Addresses(const WorkloadOptions& options, const SizeMix& sizes, std::uint64_t span, double turn,
                      Random places, Random lengths)
     : pattern_(options.pattern),
+      sequential_(options.is_sequential()),
+      skip_(options.skip),
       skew_(options.skew),
       zones_(options.zones),
       sizes_(sizes),
@@ -44,20 +46,38 @@ Addresses::Addresses(const WorkloadOptions& options, const SizeMix& sizes, std::
       places_(places),
       lengths_(lengths),
       stride_(scattering_stride(slots_)),
-      first_rank_(index_at(turn, slots_)) {
+      first_rank_(index_at(turn, slots_)),
+      lane_span_(options.lanes == 1 ? span : span / options.lanes / least_ * least_),
+      lane_cursors_(sequential_ ? options.lanes : 0) {
   if (pattern_ == Pattern::zipf) zipf_.emplace(slots_, skew_);
   const bool mixed = sizes.parts.size() > 1 || sizes.parts[0].most != least_;
   if (pattern_ == Pattern::shuffled && mixed && align_ == least_) free_.emplace();
 }
 
-ByteRange Addresses::next(std::uint64_t most) {
-  const bool sequential = pattern_ == Pattern::sequential || pattern_ == Pattern::sequential_apart;
-  if (sequential && span_ - cursor_ < least_) cursor_ = 0;
-  ByteRange range{sequential ? cursor_ : next_slot() * align_, next_size()};
-  if (range.bytes > std::min(span_ - range.offset, most)) range.bytes = least_;
-  if (sequential) cursor_ += range.bytes;
-  if (free_) range.bytes = take_free(range);
+ByteRange Addresses::next(std::uint64_t most, bool write, bool follows) {
+  if (sequential_) return next_in_order(most);
+  follows = follows && span_ - ends_[write] >= least_;
+  const std::uint64_t offset = follows ? ends_[write] : next_slot() * align_;
+  ByteRange range = sized(offset, std::min(span_ - offset, most));
+  if (free_ && !follows) range.bytes = take_free(range);
+  ends_[write] = offset + range.bytes;
   return range;
+}
+
+ByteRange Addresses::next_in_order(std::uint64_t most) {
+  std::uint64_t& cursor = lane_cursors_[lane_];
+  if (cursor > lane_span_ - least_) cursor = 0;
+  const ByteRange range = sized(lane_ * lane_span_ + cursor, std::min(lane_span_ - cursor, most));
+  const std::int64_t after = static_cast<std::int64_t>(cursor + range.bytes) + skip_;
+  // As in fio, a step back past the start goes on from the end.
+  cursor = after >= 0 ? after : lane_span_ + skip_;
+  if (++lane_ == lane_cursors_.size()) lane_ = 0;
+  return range;
+}
+
+ByteRange Addresses::sized(std::uint64_t offset, std::uint64_t room) {
+  const std::uint64_t bytes = next_size();
+  return {offset, bytes > room ? least_ : bytes};
 }
 
 /// As in fio, a draw that meets a used slot moves on to the next free one.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "tb/stimulus/workload/free_slots.h"
@@ -17,9 +18,12 @@ class Addresses {
             Random places, Random lengths);
 
   /// A size that would pass the end of the span, or `most`, gives way to the least.
-  ByteRange next(std::uint64_t most);
+  /// Under a random pattern, a range that `follows` starts where the last one of its direction ended.
+  ByteRange next(std::uint64_t most, bool write, bool follows);
 
  private:
+  ByteRange next_in_order(std::uint64_t most);
+  ByteRange sized(std::uint64_t offset, std::uint64_t room);
   std::uint64_t next_size();
   std::uint64_t next_free();
   std::uint64_t take_free(ByteRange range);
@@ -29,6 +33,8 @@ class Addresses {
   std::uint64_t next_rank();
 
   Pattern pattern_;
+  bool sequential_;
+  std::int64_t skip_;
   double skew_;
   std::vector<Zone> zones_;
   SizeMix sizes_;
@@ -36,8 +42,12 @@ class Addresses {
   std::uint64_t slots_;  // The places where a request can start.
   Random places_, lengths_;
   std::optional<Zipf> zipf_;
-  std::uint64_t stride_, first_rank_;  // Scatter ranks over the slots.
-  std::uint64_t cursor_ = 0;
+  std::uint64_t stride_, first_rank_;    // Scatter ranks over the slots.
+  std::uint64_t cursor_ = 0;             // Of a shuffle.
+  std::array<std::uint64_t, 2> ends_{};  // Of the last read and the last write.
+  std::uint64_t lane_span_;
+  std::vector<std::uint64_t> lane_cursors_;
+  std::size_t lane_ = 0;
   std::uint64_t shuffle_key_ = 0;
   std::optional<FreeSlots> free_;  // Of a shuffle whose sizes differ.
 };

@@ -8,7 +8,7 @@
 namespace nandscope::tb {
 namespace {
 
-enum class Draws : std::uint8_t { places, kinds, gaps, lengths, write_places, write_lengths, turn };
+enum class Draws : std::uint8_t { places, kinds, gaps, lengths, write_places, write_lengths, turn, runs };
 
 Random draws_of(const WorkloadOptions& options, std::uint64_t stream, std::uint64_t copy, Draws purpose) {
   const auto index = static_cast<std::uint64_t>(purpose);
@@ -24,6 +24,7 @@ Generator::Generator(const WorkloadOptions& options, std::uint64_t span, std::ui
       most_bytes_(options.byte_limit(span)),
       ops_(draws_of(options, stream, copy, Draws::kinds)),
       gaps_(draws_of(options, stream, copy, Draws::gaps)),
+      runs_(draws_of(options, stream, copy, Draws::runs)),
       addresses_(
           options, options.size, span, copy ? draws_of(options, stream, copy, Draws::turn).fraction() : 0,
           draws_of(options, stream, copy, Draws::places), draws_of(options, stream, copy, Draws::lengths)) {
@@ -44,7 +45,8 @@ bool Generator::next(Access& access) {
   access = {next_op(), next_time()};
   if (access.op != ftl::RequestOp::flush) {
     const bool write = access.op == ftl::RequestOp::write;
-    const ByteRange range = (write && of_writes_ ? *of_writes_ : addresses_).next(most_bytes_ - bytes_);
+    const ByteRange range =
+        (write && of_writes_ ? *of_writes_ : addresses_).next(most_bytes_ - bytes_, write, next_follows());
     if (range.bytes > most_bytes_ - bytes_) {
       bytes_ = most_bytes_;
       return false;
@@ -69,6 +71,11 @@ ftl::RequestOp Generator::next_op() {
     if (draw < others) return draw < options_.trims ? ftl::RequestOp::trim : ftl::RequestOp::flush;
   }
   return ops_.chance(options_.reads) ? ftl::RequestOp::read : ftl::RequestOp::write;
+}
+
+bool Generator::next_follows() {
+  if (options_.run_length > 1 && made_ % options_.run_length != 0) return true;
+  return options_.sequential_share > 0 && runs_.chance(options_.sequential_share);
 }
 
 Time Generator::next_time() {

@@ -18,12 +18,13 @@ class Generator : public Source {
 
  private:
   ftl::RequestOp next_op();
+  bool next_follows();
   Time next_time();
 
   WorkloadOptions options_;
   std::uint64_t most_requests_, most_bytes_;
   // Each has its own draws, so that a change of mix or rate leaves the addresses as they were.
-  Random ops_, gaps_;
+  Random ops_, gaps_, runs_;
   Addresses addresses_;
   std::optional<Addresses> of_writes_;
   std::uint64_t made_ = 0;  // Without the flushes of `flush_every`.

@@ -62,6 +62,14 @@ struct Zone {
   double span = 0, share = 0;
 };
 
+/// When the samples of a window count as steady.
+struct SteadyTest {
+  bool of_bytes = false;  ///< A second. Otherwise of requests a second.
+  bool by_slope = false;  ///< From sample to sample. Otherwise by the largest distance from their mean.
+  bool relative = false;  ///< The limit is a share of their mean.
+  double limit = 0;       ///< 0 for no test.
+};
+
 /// The `workload.*` keys, or one stream's.
 struct WorkloadOptions {
   Pattern pattern = Pattern::random;
@@ -74,10 +82,17 @@ struct WorkloadOptions {
   std::uint64_t flush_every = 0;
   double skew = 0.99;
   std::vector<Zone> zones{{0.2, 0.8}, {0.8, 0.2}};
+  std::uint32_t run_length = 1;
+  double sequential_share = 0;
+  std::int64_t skip = 0;
+  std::uint32_t lanes = 1;
+  bool trim_first = false;
+  Amount read_back;
   std::uint64_t seed = 1;
 
-  Amount start;  ///< Read these three through region().
+  Amount start;  ///< Read these four through region().
   Amount span;   ///< 0 for the rest of the drive.
+  Amount end;    ///< 0 for none.
   Amount copy_step;
   std::uint32_t copies = 1;
 
@@ -87,11 +102,19 @@ struct WorkloadOptions {
   Time ramp = 0;
   Time delay = 0;
   std::uint32_t phase = 0;
+  bool ends_phase = false;
+  SteadyTest until_steady;
+  Time steady_window = 30 * second;
+  Time steady_interval = second;
+  Time steady_after = 0;
 
   double rate = 0;  ///< Requests a second; 0 for a closed loop.
   Arrivals arrivals = Arrivals::poisson;
   double burst = 1;  ///< The mean number of requests that arrive together.
   bool paced = false;
+  Time think_time = 0;
+  std::uint32_t think_every = 1;
+  std::uint32_t refill = 1;
 
   std::string trace;  ///< A file that takes the generator's place.
   std::string format;
@@ -111,13 +134,18 @@ struct WorkloadOptions {
                             : volume.of(of_span - of_span % size.least());
   }
 
+  bool is_sequential() const {
+    return pattern == Pattern::sequential || pattern == Pattern::sequential_apart;
+  }
+
   const SizeMix& sizes_of_writes() const { return write_size.parts.empty() ? size : write_size; }
 
   struct Region {
     std::uint64_t start = 0, span = 0;
   };
 
-  /// The addresses of one copy. Those given in bytes may reach past the drive; shares stop at its end.
+  /// The addresses of one copy. Those given in bytes may reach past the drive; `end` and shares stop at its
+  /// end.
   Region region(std::uint64_t capacity, std::uint32_t copy = 0) const {
     const std::uint64_t unit = std::min(size.least(), sizes_of_writes().least());
     const auto aligned = [&](const Amount& amount) {
@@ -125,8 +153,10 @@ struct WorkloadOptions {
                       capacity);
     };
     const std::uint64_t first = aligned(start) + copy * aligned(copy_step);
-    const std::uint64_t rest = capacity - std::min(first, capacity);
-    return {first, span.is_zero() ? rest : span.share == 0 ? span.bytes : std::min(span.of(capacity), rest)};
+    const std::uint64_t last = end.is_zero() ? capacity : end.of(capacity);
+    const std::uint64_t rest = last - std::min(first, last);
+    if (span.is_zero()) return {first, rest};
+    return {first, span.share == 0 && end.is_zero() ? span.bytes : std::min(span.of(capacity), rest)};
   }
 };
 

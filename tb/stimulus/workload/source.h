@@ -1,9 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "ftl/request.h"
+
+namespace nandscope::hw {
+class Timeline;
+}
 
 namespace nandscope::tb {
 
@@ -23,13 +28,20 @@ struct Access {
   /// all at once and counts one request, which ends with the last of them.
   std::vector<ByteRange> more = {};
   std::uint32_t ticket = 0;  ///< The sender's own mark, which comes back in the transaction.
+
+  static constexpr std::uint32_t any_number = std::numeric_limits<std::uint32_t>::max();
+  std::uint32_t behind = any_number;  ///< It waits until at most so many of its source are in flight,
+  Time pause = 0;                     ///< and then this much longer.
 };
 
 /// A stream of requests: a trace or the generator.
 class Source {
  public:
   virtual ~Source() = default;
-  /// Returns false at the end. Throws an InputError at a line that cannot be used.
+  /// Called at the time from which its requests' times count.
+  virtual void begin(const hw::Timeline& /*timeline*/) {}
+  /// Called as the request before is issued. Returns false at the end. Throws an InputError at a line that
+  /// cannot be used.
   virtual bool next(Access& access) = 0;
   /// The share delivered so far, or a negative number if that is unknown.
   virtual double progress() const = 0;

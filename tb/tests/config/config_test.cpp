@@ -102,9 +102,9 @@ TEST(Config, StreamsInheritFromTheWorkloadWhateverTheOrder) {
   const std::string file = Scratch::write("my.toml", "[stream.b]\nsize = '8KiB'\n[stream.a]\n");
   const auto streams = streams_of(load_config({file}, {"workload.size=32KiB", "workload.requests=7"}));
   ASSERT_EQ(streams.size(), 2);
-  EXPECT_EQ(streams[0].name, "a");
-  EXPECT_EQ(streams[0].workload.size.least(), 32 * KiB);
-  EXPECT_EQ(streams[1].workload.size.least(), 8 * KiB);
+  EXPECT_EQ(streams[1].name, "a");
+  EXPECT_EQ(streams[1].workload.size.least(), 32 * KiB);
+  EXPECT_EQ(streams[0].workload.size.least(), 8 * KiB);
   EXPECT_EQ(streams[1].workload.requests, 7);
 }
 

@@ -1,12 +1,15 @@
 // fio's job files, against what its manual says that they mean.
 #include "tb/stimulus/job/job.h"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
 #include <cstdlib>
 
 #include "tb/config/idle_keys.h"
+#include "tb/io/names.h"
+#include "tb/stimulus/job/beside.h"
 #include "tb/tests/support/scratch.h"
 
 namespace nandscope::tb {
@@ -44,6 +47,34 @@ TEST_F(Jobs, EachOptionMeansWhatItDoesToFio) {
       {"rw=randtrim\nbs=1k,2k,1m", R"("trims": 1, "size": "1MiB")"},
       {"rw=randread\nbs=64k\nblockalign=512", R"("pattern": "random", "align": "512B")"},
       {"bs=1m\nbssplit=4k/50:1k/:32k/", R"("size": "4KiB:50%,1KiB:25%,32KiB:25%")"},
+      {"bssplit=4k/30:64k/30:8k/10", R"("size": "4KiB:30%,64KiB:60%,8KiB:10%")"},
+      {"bssplit=4k/0:8k:16k/", R"("size": "4KiB:33%,8KiB:33%,16KiB:34%")"},
+      {"bsrange=4k-10k", R"("size": "4KiB-8KiB:80%,10KiB:20%")"},
+      {"rw=rw\nbs=8k-64k", R"("size": "8KiB", "write_size": "64KiB")"},
+      {"bs=(2*4k)\nsize=(1g/4-2^20)\nruntime=(1m+500ms)",
+       R"("size": "8KiB", "span": "255MiB", "duration": "60500ms")"},
+      {"numjobs=$ncpus*3/$ncpus", R"("copies": 3)"},
+      {"rw=randread:8\npercentage_random=75", R"("run_length": 8, "sequential_share": 0.25)"},
+      {"rw=read:-8k", R"("skip": "-8KiB")"},
+      {"rw=randtrimwrite", R"("trim_first": true, "reads": 0)"},
+      {"rw=write\nverify=md5", R"("read_back": "100%")"},
+      {"rw=write\nverify=md5\nruntime=1\ntime_based", R"("read_back": "0")"},
+      {"rw=write\nverify_pattern=1\nverify_backlog=16", R"("read_back": "64KiB")"},
+      {"thinktime=50\nthinktime_blocks=4", R"("think_time": "50us", "think_every": 4)"},
+      {"ioengine=libaio\niodepth=32\niodepth_low=8", R"("refill": 24)"},
+      {"ioengine=libaio\niodepth=32\niodepth_batch_complete=16", R"("refill": 16)"},
+      {"ss=bw_slope:1k\nss_dur=1m\nss_ramp=5",
+       R"("until_steady": "bytes-slope:1024", "steady_window": "1min", "steady_after": "5s")"},
+      {"exitall", R"("ends_phase": true)"},
+      {"nrfiles=4\nfilesize=1m", R"("lanes": 4, "span": "4MiB")"},
+      {"filename=a:b\nfilename=c\nsize=3m", R"("lanes": 3, "span": "3MiB")"},
+      {"filesize=1g\nsize=1m", R"("span": "1GiB", "volume": "1MiB")"},
+      {"filename=f\nfilesize=4m\nnumjobs=4\noffset_increment=1m", R"("span": "4MiB", "end": "4MiB")"},
+      {"filename=/dev/sda\nrw=randread\nnorandommap\nsize=9t", R"("end": "100%", "volume": "9TiB")"},
+      {"iodepth=32", R"("queue_depth": 1)"},
+      {"ioengine=./build/spdk_nvme\nenable_wrr=1\niodepth=8", R"("queue_depth": 8)"},
+      {"zonemode=none\nzonesize=0k\nfdp=0\nthinktime=0\nlatency_window=5\nss=iops:1",
+       R"("until_steady": "0")"},
       {"bsrange=16k-4k", R"("size": "4KiB-16KiB")"},
       {"bs=4KiB\nsize=0x100000", R"("size": "4000B", "span": "1MiB")"},
       {"kb_base=1000\nbs=4KiB\nsize=1m", R"("size": "4KiB", "span": "1000000B")"},
@@ -75,7 +106,8 @@ TEST_F(Jobs, EachOptionMeansWhatItDoesToFio) {
 
 TEST_F(Jobs, SectionsInheritFromTheGlobalsAboveThemAndStonewallsPartPhases) {
   Config config = load(
-      "[global]\nbs=8k\nsize=1g\niodepth=200\n[a b]\nrw=write\nend_fsync=1\n[global]\nbs=16k\n"
+      "[global]\nioengine=libaio\nbs=8k\nsize=1g\niodepth=200\n[a "
+      "b]\nrw=write\nend_fsync=1\n[global]\nbs=16k\n"
       "[a b]\nstonewall\n[other]\noffset=1m\n");
   expect_keys(config, "workload", R"("span": "1GiB", "queue_depth": 200)");
   expect_keys(config, "stream/a-b", R"("size": "8KiB", "phase": 0, "start": "0")");
@@ -83,7 +115,8 @@ TEST_F(Jobs, SectionsInheritFromTheGlobalsAboveThemAndStonewallsPartPhases) {
   expect_keys(config, "stream/a-b-2", R"("size": "16KiB", "phase": 2, "start": "0")");  // The same file.
   expect_keys(config, "stream/other", R"("phase": 2, "start": "1025MiB")");
   EXPECT_EQ(config.host.queue_depth, 400);
-  EXPECT_EQ(load("[a]\niodepth=300", load_config({"sata"})).host.queue_depth, 32);
+  EXPECT_THAT(names_of(streams_of(config)), testing::ElementsAre("a-b", "a-b-fsync", "a-b-2", "other"));
+  EXPECT_EQ(load("[a]\nioengine=libaio\niodepth=300", load_config({"sata"})).host.queue_depth, 32);
 
   config = load("[a]\nbs=8k\n[b]\nbs=16k");
   set_key(config, "workload.size", "1KiB");
@@ -99,12 +132,96 @@ TEST_F(Jobs, HowTheFileWasSavedDoesNotMatter) {
       to_toml(load("[job]\nrw=randread\niodepth=4\nbs=8k\n")));
 }
 
+TEST_F(Jobs, VariablesCountInEveryValue) {
+  setenv("JOB_ENGINE", "psync", 1);
+  setenv("JOB_DISK", "/dev/sda", 1);
+  expect_keys(load("[a]\nioengine=${JOB_ENGINE}\niodepth=32"), "workload", R"("queue_depth": 1)");
+  EXPECT_EQ(load("[a]\nfilename=${JOB_DISK}\n[b]\nfilename=/dev/sda").streams.size(), 2);
+}
+
+TEST_F(Jobs, ASectionMayBeNamedAfterItsDevice) {
+  expect_keys(load("[/dev/sda]\nsize=1g\nnumjobs=2"), "workload", R"("copy_step": "0", "end": "100%")");
+}
+
+TEST_F(Jobs, JobsForSeveralDrivesNeedAChoice) {
+  const std::string text =
+      "[global]\nioengine=libaio\niodepth=8\nsize=1g\n[a]\nfilename=/dev/sda\n[b]\nstonewall\nfilename=/dev/"
+      "sdb\n"
+      "[both]\nfilename=/dev/sda:/dev/sdb\n";
+  EXPECT_THAT(refusal([&] { load(text); }), AllOf(HasSubstr("--device"), HasSubstr("'/dev/sdb'")));
+  EXPECT_THAT(refusal([] { load("[a]\nfilename=/dev/sda\n[b]\nsize=1m"); }), HasSubstr("'files'"));
+  const std::string path = Scratch::write("two.fio", text);
+  EXPECT_THAT(refusal([&] { return JobWorkload(path, "sdc"); }), HasSubstr("no job is for 'sdc'"));
+  Config config;
+  JobWorkload(path, "sda").apply_to(config);
+  EXPECT_EQ(config.streams.size(), 2);
+  expect_keys(config, "stream/both", R"("queue_depth": 4, "span": "512MiB", "phase": 1)");
+}
+
+TEST_F(Jobs, ACommandIsTheSameAsItsJobFile) {
+  const std::string file = "[global]\nioengine=libaio\nruntime=9\ntime_based\n[a]\nrw=randread\nbs=8k\n";
+  Scratch::write("more.fio", file + "[b]\nrw=write\n");
+  for (const char* command :
+       {"fio --ioengine=libaio --runtime=9 --time_based --name=a --rw=randread --bs=8k",
+        "$ sudo ./fio -name a -ioengine libaio -time_base -runtime=9 \\ \r\n  --rw='randread' -bs \"8k\" "
+        "2>&1 | tee o",
+        "#!/bin/sh\n# it's a test\nBS=8k\necho fio starts\nfio --name=a --ioengine=libaio --runtime=${T:-9} "
+        "--time_based --rw=randread --bs=$BS --output=$(date +%F -u).log --filename=\"\"f > log\nrm f\n",
+        "fio more.fio --section=a --output-format=json"})
+    EXPECT_EQ(to_toml(load(command)), to_toml(load(file))) << command;
+
+  Config config;
+  JobWorkload("fio --name=a --rw=write && fio --name=b").apply_to(config);
+  expect_keys(config, "stream/b", R"("reads": 1, "phase": 1)");
+  EXPECT_THAT(refusal([] { load("for b in 4k 8k; do\n fio --name=a\ndone"); }),
+              HasSubstr("j.fio:2: the script"));
+  EXPECT_THAT(refusal([] { load("fio --name=a &\nfio --name=b"); }), HasSubstr("background"));
+  EXPECT_THAT(refusal([] { load("fio --name=a \\\n --bs=$NOT_SET"); }), HasSubstr("j.fio:2: 'bs="));
+}
+
+TEST_F(Jobs, AResultGivesItsJobsAndWhatWasMeasured) {
+  const auto entry = [](const char* name, int group, const char* options, int iops, int job_runtime = 1000) {
+    return fmt::format(
+        R"({{"jobname": "{}", "groupid": {}, "job options": {{{}}}, "job_runtime": {}, "write": {{"iops": 0}},
+            "read": {{"iops": {}, "bw": 1000, "runtime": 1000, "lat_ns": {{"mean": {}}}}}}})",
+        name, group, options, job_runtime, iops, 1000 * iops);
+  };
+  const auto document = [](const std::string& entries) {
+    return "note: a warning\n{\n" +
+           std::string(R"("fio version": "fio-3.33", "global options": {"runtime": "1"},)") + "\"jobs\": [" +
+           entries + "]\n}\n";
+  };
+  const char* const copies = R"("numjobs": "2")";
+  const JobWorkload jobs(Scratch::write(
+      "r.json",
+      document(entry("a", 0, copies, 100) + ',' + entry("a", 0, copies, 300) + ',' + entry("b", 1, "", 5))));
+  Config config;
+  jobs.apply_to(config);
+  expect_keys(config, "stream/a", R"("copies": 2, "volume": "0", "duration": "1s")");
+  expect_keys(config, "stream/b", R"("copies": 1, "phase": 1)");
+
+  const auto stream = nlohmann::ordered_json::parse(
+      R"({"time_us": 2e6, "reads": 1600, "bytes_read": 4e6, "latency_us": {"read": {"mean": 125}}})");
+  nlohmann::ordered_json result{{"streams", {{"a", stream}, {"b", stream}}}};
+  jobs.annotate(result);
+  EXPECT_EQ(result["measured"]["a"]["read"],
+            nlohmann::ordered_json::parse(R"({"iops": {"fio": 400, "model": 800},
+      "mb_per_s": {"fio": 2.048, "model": 2}, "mean_us": {"fio": 250, "model": 125}})"));
+  EXPECT_THAT(measured_text(result), testing::ContainsRegex("a read IOPS +400 +800 +2"));
+
+  EXPECT_THAT(refusal([&] { load(document(entry("a", 0, copies, 1, 3000))); }), HasSubstr("group_reporting"));
+  EXPECT_THAT(
+      refusal([&] { load(document(entry("a", 0, R"("filename": "/dev/a", "filename": "/dev/b")", 1))); }),
+      HasSubstr("2 drives"));
+  EXPECT_THAT(refusal([&] { load(document("{")); }), HasSubstr("not a whole JSON result"));
+}
+
 TEST_F(Jobs, WhatWouldChangeTheLoadIsRefusedByName) {
   for (const char* option :
-       {"thinktime=5", "zonemode=zbd", "rw=trimwrite", "rw=read:-8k", "verify=md5", "nrfiles=2",
-        "rate_iops=100,", "random_distribution=zoned_abs:100/1g", "ioengine=cpuio", "filename=/dev/a:/dev/b",
-        "size=1.5g", "bs=${NOT_SET}", "numjobs=$ncpus", "bssplit=4k/70:8k/70", "runtime=365d", "bs=0",
-        "startdelay=1-5"}) {
+       {"zonemode=zbd", "fdp=1", "rw=scan", "latency_target=5", "ioengine=${NOT_SET}", "size=(1m/4k)",
+        "size=2*4096", "directory=/a:/b", "threads=4", "rate_iops=100,",
+        "random_distribution=zoned_abs:100/1g", "ioengine=cpuio", "size=1.5g", "bs=${NOT_SET}",
+        "bssplit=4k/70:8k/70", "runtime=365d", "bs=0", "startdelay=1-5"}) {
     EXPECT_THAT(refusal([&] { load(std::string("[job]\nrw=randrw\n") + option); }),
                 AllOf(HasSubstr("j.fio:3: "), HasSubstr(option)));
   }

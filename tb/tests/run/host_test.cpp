@@ -4,6 +4,8 @@
 #include <gmock/gmock.h>
 
 #include "hw/kernel/receiver.h"
+#include "tb/stimulus/workload/endings.h"
+#include "tb/stimulus/workload/filters.h"
 #include "tb/stimulus/workload/generator.h"
 
 namespace nandscope::tb {
@@ -51,6 +53,15 @@ class HostTest : public testing::Test {
     return streams_.back();
   }
 
+  /// A closed loop with the filters and endings that `workload` asks for.
+  void add(const WorkloadOptions& workload, std::uint32_t depth) {
+    const auto index = static_cast<std::uint32_t>(streams_.size());
+    endings_.expect(workload);
+    add(1, depth).source =
+        endings_.watch(with_filters(std::make_unique<Generator>(workload, GiB), workload, GiB, depth),
+                       workload, index, false);
+  }
+
   void run() {
     hw::Timeline timeline("timeline");
     FixedDelay target("target", timeline);
@@ -70,6 +81,7 @@ class HostTest : public testing::Test {
 
  private:
   std::vector<HostStream> streams_;
+  Endings endings_;
 };
 
 TEST_F(HostTest, AClosedLoopKeepsItsDepthAndTimesFromIssue) {
@@ -77,6 +89,30 @@ TEST_F(HostTest, AClosedLoopKeepsItsDepthAndTimesFromIssue) {
   run();
   EXPECT_THAT(ends, ElementsAre(100, 100, 200, 200, 300));
   EXPECT_THAT(latencies, testing::Each(100));
+}
+
+TEST_F(HostTest, AThinkTimeRunsFromAnEmptyQueueAndIsNoLatency) {
+  WorkloadOptions workload;
+  workload.requests = 7;
+  workload.think_time = 30 * us;
+  workload.think_every = 3;
+  add(workload, 2);
+  run();
+  EXPECT_THAT(ends, ElementsAre(100, 100, 200, 330, 330, 430, 560));
+  EXPECT_THAT(latencies, testing::Each(100));
+}
+
+TEST_F(HostTest, ASteadyStreamEndsAfterItsWindowAndMayEndItsPhase) {
+  WorkloadOptions steady;
+  steady.until_steady = {false, false, true, 0.01};
+  steady.steady_after = ms;
+  steady.steady_interval = ms;
+  steady.steady_window = 3 * ms;
+  steady.ends_phase = true;
+  add(steady, 1);
+  add(WorkloadOptions(), 1);
+  run();
+  EXPECT_NEAR(ends.back(), 4100, 100);
 }
 
 TEST_F(HostTest, ATimedRequestWaitsForRoomAndTimesFromArrival) {
