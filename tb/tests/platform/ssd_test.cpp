@@ -338,6 +338,8 @@ TEST(Ssd, GivesTheResultsOfRunForTheSameRequests) {
   results.erase("module");
   // Only `run` knows that these arrivals did not wait for the drive.
   for (Json* each : {&expected, &results}) each->at("bottleneck") = each->at("bottleneck")["utilisation"];
+  // And that the load is constant and uniform, which its notes make use of. The verdicts must agree.
+  for (Json* each : {&expected, &results}) each->erase("notes");
   EXPECT_EQ(Json::diff(expected, results), Json::array());
 }
 

@@ -203,6 +203,14 @@ TEST_F(Cli, PartialResultsGoBesideEarlierOnes) {
   EXPECT_THAT(err, HasSubstr("result.partial.json"));
 }
 
+TEST_F(Cli, NoOutputReplacesAFileThatAJobIncludes) {
+  Scratch::write("job.fio", "[a]\nfilename=/dev/sda\ninclude shared.fio\n");
+  Scratch::write("shared.fio", "rw=randread\n");
+  EXPECT_EQ(run("--job job.fio --json shared.fio"), 2);
+  EXPECT_THAT(err, HasSubstr("already an input"));
+  EXPECT_EQ(contents("shared.fio"), "rw=randread\n");
+}
+
 TEST_F(Cli, ARunThatCouldNeverEndIsRefused) {
   EXPECT_EQ(shell("\"$N\" run --set workload.duration=1ms --set workload.trims=1"), 2);
   EXPECT_THAT(err, HasSubstr("take no time"));
