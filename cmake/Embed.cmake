@@ -22,10 +22,12 @@ endif()
 set(rows "")
 foreach(file IN LISTS FILES)
   cmake_path(GET file FILENAME name)
+  cmake_path(GET file PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
   file(SIZE "${file}" size)
   file(READ "${file}" bytes HEX)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
-  string(APPEND rows "      {\"${name}\", {\"${bytes}\", ${size}}},\n")
+  string(APPEND rows "      {\"${folder}\", \"${name}\", {\"${bytes}\", ${size}}},\n")
 endforeach()
 file(WRITE "${SOURCE}" "#include \"tb/io/embedded.h\"
 namespace nandscope::tb {

@@ -2,12 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "hw/base/error.h"
-#include "tb/config/presets.h"
 #include "tb/config/setter.h"
-#include "tb/io/names.h"
 #include "tb/stimulus/trace/trace.h"
 
 namespace nandscope::tb {
@@ -61,12 +57,10 @@ Config Inputs::load(const ftl::Policies& policies) const {
 }
 
 std::vector<std::string> Inputs::files(const Config& config) const {
-  const std::vector<EmbeddedFile> built_in = presets();
   std::vector<std::string> paths{config.workload.trace};
   if (!job.empty()) paths.insert(paths.end(), jobs().files().begin(), jobs().files().end());
-  for (const std::string& name : configs) {
-    const auto names_it = [&](const EmbeddedFile& preset) { return same_name(preset.stem(), name); };
-    if (std::none_of(built_in.begin(), built_in.end(), names_it)) paths.push_back(name);
+  for (const Layer& layer : config.layers) {
+    if (!layer.is_preset()) paths.push_back(layer.name);
   }
   for (const StreamOptions& stream : streams_of(config)) {
     for (std::string& path : files_of_trace(stream.workload.trace)) paths.push_back(std::move(path));

@@ -1,11 +1,12 @@
 #include "tb/config/config.h"
 
 #include <absl/strings/ascii.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "hw/base/error.h"
+#include "tb/config/remedy.h"
 #include "tb/config/setter.h"
 #include "tb/io/located.h"
 #include "tb/io/names.h"
@@ -41,6 +42,7 @@ void set_stream_key(Config& config, std::string_view key, std::string_view value
   const Key& found = table.find(key);
   set_value(found, value);
   add_stream(config, name);
+  config.given.insert(found.name);
   config.streams[name][found.name] = value;
 }
 
@@ -110,6 +112,39 @@ void validate_wait_for_erases(const std::vector<StreamOptions>& streams) {
       "workload.duration, and no requests or volume");
 }
 
+void check_agreement(const Config& config) {
+  hw::validate(config.hardware);
+  if (is_directed(config)) {
+    if (!config.streams.empty()) throw InputError("the format `flash` has no host: remove the stream.* keys");
+    return;
+  }
+  ftl::validate(config.hardware, ftl_of(config), config.policies);
+  std::uint64_t requests = 0;
+  bool all_counted = true;
+  for (const StreamOptions& stream : streams_of(config)) {
+    validate_stream(stream, ftl::capacity(config.hardware, config.ftl));
+    requests += stream.workload.request_limit() * stream.workload.copies;
+    all_counted &= stream.workload.trace.empty() && stream.workload.request_limit() < UINT32_MAX &&
+                   stream.workload.flush_every == 0 && !stream.workload.trim_first &&
+                   stream.workload.read_back.is_zero();
+  }
+  if (config.host.least_erases > 0) validate_wait_for_erases(streams_of(config));
+  if (all_counted && config.host.warmup >= requests) {
+    throw InputError(
+        fmt::format("host.warmup = {} leaves none of the {} requests to measure: raise workload.requests",
+                    config.host.warmup, requests));
+  }
+}
+
+std::string objection_to(const Config& config) {
+  try {
+    check_agreement(config);
+    return "";
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
 }  // namespace
 
 Config load_config(const std::vector<std::string>& presets_or_files, const std::vector<std::string>& settings,
@@ -152,27 +187,12 @@ bool is_directed(const Config& config) {
 }
 
 void validate(const Config& config) {
-  hw::validate(config.hardware);
-  if (is_directed(config)) {
-    if (!config.streams.empty()) throw InputError("the format `flash` has no host: remove the stream.* keys");
-    return;
-  }
-  ftl::validate(config.hardware, ftl_of(config), config.policies);
-  std::uint64_t requests = 0;
-  bool all_counted = true;
-  for (const StreamOptions& stream : streams_of(config)) {
-    validate_stream(stream, ftl::capacity(config.hardware, config.ftl));
-    requests += stream.workload.request_limit() * stream.workload.copies;
-    all_counted &= stream.workload.trace.empty() && stream.workload.request_limit() < UINT32_MAX &&
-                   stream.workload.flush_every == 0 && !stream.workload.trim_first &&
-                   stream.workload.read_back.is_zero();
-  }
-  if (config.host.least_erases > 0) validate_wait_for_erases(streams_of(config));
-  if (all_counted && config.host.warmup >= requests) {
-    throw InputError(
-        fmt::format("host.warmup = {} leaves none of the {} requests to measure: raise workload.requests",
-                    config.host.warmup, requests));
-  }
+  const std::string reason = objection_to(config);
+  if (reason.empty()) return;
+  const std::vector<std::string> remedy = remedy_for(config, objection_to);
+  throw InputError(remedy.empty()
+                       ? reason
+                       : fmt::format("{}\nThis would do: --set {}", reason, fmt::join(remedy, " --set ")));
 }
 
 ftl::Config ftl_of(const Config& config) {

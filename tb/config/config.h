@@ -22,6 +22,21 @@ struct CheckOptions {
   bool protocol = true;
 };
 
+/// A preset or a file that was applied.
+struct Layer {
+  std::string name;
+  std::string_view kind;  ///< A preset's folder, such as "drives" or "loads"; empty for a user's file.
+
+  bool is_preset() const { return !kind.empty(); }
+};
+
+/// A key and its value, as `--set` takes them.
+struct Setting {
+  std::string key, value;
+
+  std::string text() const { return key + '=' + value; }
+};
+
 /// The defaults are the preset `ics`.
 struct Config {
   hw::Config hardware;
@@ -40,6 +55,8 @@ struct Config {
   bool fast_read_given = false;
   /// The keys that a file or a setting has given, as against defaults.
   std::set<std::string> given;
+  /// In the order in which they were applied. They name the drive, and change no result.
+  std::vector<Layer> layers;
 };
 
 /// Applies the presets or files in order, then each `KEY=VALUE`, and validates the result.
@@ -50,7 +67,7 @@ Config load_config(const std::vector<std::string>& presets_or_files,
 void apply_file(Config& config, const std::string& preset_or_file);
 void apply_setting(Config& config, std::string_view key_equals_value);
 void set_key(Config& config, std::string_view key, std::string_view value);
-/// Checks that the keys agree with each other. It opens no trace.
+/// Checks that the keys agree with each other. It opens no trace. A refusal names values that would do.
 void validate(const Config& config);
 
 /// The format of files that hold flash commands, which run with no FTL.
@@ -71,6 +88,7 @@ std::vector<StreamOptions> streams_of(const Config& config);
 /// Every key with its effective value. The TOML loads back to the same configuration.
 std::string to_toml(const Config& config);
 nlohmann::ordered_json to_json(const Config& config);
+std::vector<Setting> settings_of(const Config& config);
 
 /// The FTL's settings, with as many placements as the streams use.
 ftl::Config ftl_of(const Config& config);

@@ -1,4 +1,5 @@
-// The effective configuration, as TOML and as JSON.
+// The effective configuration, as settings, as TOML and as JSON.
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -6,6 +7,7 @@
 #include "hw/base/error.h"
 #include "tb/config/config.h"
 #include "tb/config/key_table.h"
+#include "tb/io/quantity.h"
 
 namespace nandscope::tb {
 namespace {
@@ -23,7 +25,27 @@ void for_each_key(Config config, const std::function<void(const Key&)>& visit) {
   }
 }
 
+nlohmann::ordered_json json_of(const Key& key) {
+  nlohmann::ordered_json json = nlohmann::ordered_json::parse(key.literal(), nullptr, false);
+  if (json.is_discarded()) throw InputError(fmt::format("{}: the text is not in UTF-8", key.name));
+  return json;
+}
+
 }  // namespace
+
+Setting Key::setting() const {
+  std::vector<std::string> items;  // One, unless it is a list.
+  for (const auto& item : json_of(*this))
+    items.push_back(item.is_string() ? item.get<std::string>() : item.dump());
+  const std::string value = absl::StrJoin(items, ",");
+  return {name, name == "drive.capacity" ? format_capacity(parse_capacity(value)) : value};
+}
+
+std::vector<Setting> settings_of(const Config& config) {
+  std::vector<Setting> settings;
+  for_each_key(config, [&](const Key& key) { settings.push_back(key.setting()); });
+  return settings;
+}
 
 std::string to_toml(const Config& config) {
   std::string text, section;
@@ -43,8 +65,7 @@ nlohmann::ordered_json to_json(const Config& config) {
   for_each_key(config, [&](const Key& key) {
     nlohmann::ordered_json* node = &json;
     for (const absl::string_view level : absl::StrSplit(key.name, '.')) node = &(*node)[std::string(level)];
-    *node = nlohmann::ordered_json::parse(key.literal(), nullptr, false);
-    if (node->is_discarded()) throw InputError(fmt::format("{}: the text is not in UTF-8", key.name));
+    *node = json_of(key);
   });
   return json;
 }

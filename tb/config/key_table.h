@@ -15,6 +15,7 @@ namespace nandscope::tb {
 
 struct Amount;
 struct Config;
+struct Setting;
 struct SizeMix;
 struct SteadyTest;
 struct WorkloadOptions;
@@ -27,6 +28,9 @@ struct Key {
   std::function<std::string()> values;             ///< What it accepts, in words.
   std::function<void(std::string_view text)> set;  ///< Throws an InputError that does not name the key.
   std::function<std::string()> literal;            ///< The value, in the syntax that TOML and JSON share.
+
+  /// With the value as a user would type it.
+  Setting setting() const;
 };
 
 /// Inclusive.

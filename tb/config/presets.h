@@ -4,7 +4,7 @@
 
 namespace nandscope::tb {
 
-/// The drives, NAND parts and host links of configs/. A preset's name is its file's stem.
+/// The files of configs/. A preset's name is its file's stem, and its folder says what kind it is.
 std::vector<EmbeddedFile> presets();
 
 }  // namespace nandscope::tb

@@ -5,6 +5,7 @@
 
 #include "tb/config/config.h"
 #include "tb/config/key_table.h"
+#include "tb/io/names.h"
 #include "tb/io/text_table.h"
 
 namespace nandscope::tb {
@@ -19,18 +20,22 @@ std::string section_of(const Key& key) { return key.name.substr(0, key.name.rfin
 
 }  // namespace
 
-std::string keys_as_text() {
+std::string keys_as_text(const std::string& wanted) {
   Config defaults;
   const KeyTable table(defaults);
+  std::vector<std::string> sections;
   TextRows rows{{"KEY", "DEFAULT", "MEANING"}};
-  std::string section;
-  for (const Key& key : table.keys()) {
-    if (section_of(key) != section) rows.emplace_back();
-    section = section_of(key);
-    rows.push_back({key.name, default_of(key), fmt::format("{} ({})", key.summary, key.values())});
-  }
-  rows.emplace_back();
-  rows.push_back({"stream.NAME.KEY", "workload.KEY", "One of several streams; takes every key of workload"});
+  const auto add = [&](const std::string& section, const std::vector<std::string>& row) {
+    const bool opens = sections.empty() || sections.back() != section;
+    if (opens) sections.push_back(section);
+    if (!wanted.empty() && !same_name((row[0] + '.').substr(0, wanted.size() + 1), wanted + '.')) return;
+    if (opens) rows.emplace_back();
+    rows.push_back(row);
+  };
+  for (const Key& key : table.keys())
+    add(section_of(key), {key.name, default_of(key), fmt::format("{} ({})", key.summary, key.values())});
+  add("stream", {"stream.NAME.KEY", "workload.KEY", "One of several streams; takes every key of workload"});
+  if (rows.size() == 1) choose_name("section", wanted, sections);
   return text_table(rows, "<", "");
 }
 

@@ -61,14 +61,14 @@ void apply_under(Setter& setter, const toml::table& table, const std::string& pr
 
 toml::table load_toml(const std::string& name_or_path, const std::vector<EmbeddedFile>& built_in,
                       std::string_view kind) {
-  std::vector<std::string> names;
-  for (const EmbeddedFile& file : built_in) {
-    if (same_name(file.stem(), name_or_path)) return parse(file.text, std::string(file.name));
-    names.emplace_back(file.stem());
-  }
+  if (const EmbeddedFile* file = find_stem(built_in, name_or_path))
+    return parse(file->text, std::string(file->name));
   std::error_code ignored;
   if (name_or_path.find_first_of("./") == std::string::npos &&
       !std::filesystem::exists(name_or_path, ignored)) {
+    std::vector<std::string> names;
+    names.reserve(built_in.size());
+    for (const EmbeddedFile& file : built_in) names.emplace_back(file.stem());
     choose_name(fmt::format("{} or file", kind), name_or_path, names);
   }
   return parse(read(name_or_path), name_or_path);
@@ -82,7 +82,11 @@ void apply_table(Config& config, const toml::table& table) {
 }
 
 void apply_file(Config& config, const std::string& preset_or_file) {
-  apply_table(config, load_toml(preset_or_file, presets(), "preset"));
+  const std::vector<EmbeddedFile> built_in = presets();
+  apply_table(config, load_toml(preset_or_file, built_in, "preset"));
+  const EmbeddedFile* preset = find_stem(built_in, preset_or_file);
+  config.layers.push_back(preset ? Layer{std::string(preset->stem()), preset->folder}
+                                 : Layer{preset_or_file, {}});
 }
 
 std::string text_of(const toml::node& value) {

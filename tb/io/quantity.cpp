@@ -42,6 +42,8 @@ constexpr Unit bandwidth_units[] = {
     {"B/s", "", 1},     {"kB/s", "", 1e3L}, {"KiB/s", "", KiB}, {"MB/s", "", 1e6L},
     {"MiB/s", "", MiB}, {"GB/s", "", 1e9L}, {"GiB/s", "", GiB},
 };
+constexpr Unit watts[] = {{"mW", "", 1e-3L}, {"W", "", 1}};
+constexpr Unit millijoules[] = {{"uJ", "µj μj", 1e-3L}, {"mJ", "", 1}, {"J", "", 1e3L}};
 constexpr Unit multiples[] = {
     {"%", "", 0.01L}, {"", "mt/s", 1}, {"k", "", 1e3L}, {"M", "", 1e6L}, {"G", "", 1e9L}};
 
@@ -70,12 +72,18 @@ long double parse(std::string_view text, Units units, const char* kind) {
   throw InputError(fmt::format("'{}' is not {}", text, kind));
 }
 
-std::uint64_t whole(long double value, std::string_view text, const char* smallest) {
+std::uint64_t whole(long double value, std::string_view text, bool in_bytes) {
   const long double nearest = std::round(value);
   if (std::abs(value - nearest) > 1e-6L + value * 1e-18L) {
-    throw InputError(fmt::format("'{}' is not a whole number{}", text, smallest));
+    throw InputError(fmt::format("'{}' is not a whole number{}: the nearest is {:.0f}{}", text,
+                                 in_bytes ? " of bytes" : "", nearest, in_bytes ? "B" : ""));
   }
   return static_cast<std::uint64_t>(nearest);
+}
+
+// Rounding twice, through a long double, could miss the double nearest to the text.
+double nearest_double(long double value) {
+  return std::strtod(fmt::format("{:.18g}", value).c_str(), nullptr);
 }
 
 std::string exact(std::uint64_t value, Units units) {
@@ -100,7 +108,7 @@ Time parse_time(std::string_view text) {
 }
 
 std::uint64_t parse_size(std::string_view text) {
-  return whole(parse(text, size_units, "a size such as 512B, 16KiB or 2GiB"), text, " of bytes");
+  return whole(parse(text, size_units, "a size such as 512B, 16KiB or 2GiB"), text, true);
 }
 
 std::uint64_t parse_capacity(std::string_view text) {
@@ -117,17 +125,30 @@ std::uint64_t parse_bandwidth(std::string_view text) {
 }
 
 std::uint64_t parse_count(std::string_view text) {
-  return whole(parse(text, multiples, "a whole number such as 8 or 100000"), text, "");
+  return whole(parse(text, multiples, "a whole number such as 8 or 100000"), text, false);
 }
 
 double parse_number(std::string_view text) {
-  // Rounding twice, through a long double, could miss the double nearest to the text.
-  const long double value = parse(text, multiples, "a number such as 0.25 or 25%");
-  return std::strtod(fmt::format("{:.18g}", value).c_str(), nullptr);
+  return nearest_double(parse(text, multiples, "a number such as 0.25 or 25%"));
+}
+
+double parse_watts(std::string_view text) {
+  return nearest_double(parse(text, watts, "a power such as 5W or 800mW"));
+}
+
+double parse_millijoules(std::string_view text) {
+  return nearest_double(parse(text, millijoules, "an energy such as 20mJ or 1.5J"));
 }
 
 std::string format_time(Time time) { return exact(time, time_units); }
 std::string format_size(std::uint64_t bytes) { return exact(bytes, size_units); }
+
+std::string format_capacity(std::uint64_t bytes) {
+  const Unit& unit = label_units[bytes < 1'000'000'000'000 ? 3 : 4];
+  const std::string binary = format_size(bytes);
+  const std::string decimal = fmt::format("{:.15g}{}", static_cast<double>(bytes / unit.scale), unit.name);
+  return decimal.size() < binary.size() ? decimal : binary;
+}
 
 std::string format_bandwidth(std::uint64_t bytes_per_second) {
   if (bytes_per_second == 0) return "0";

@@ -24,11 +24,17 @@ std::uint64_t parse_bandwidth(std::string_view text);
 std::uint64_t parse_count(std::string_view text);
 /// `0.07`, `7%`, `2.5k`.
 double parse_number(std::string_view text);
+/// `5W`, `800mW`.
+double parse_watts(std::string_view text);
+/// `20mJ`, `1.5J`, `300uJ`.
+double parse_millijoules(std::string_view text);
 
 /// Exact, in the largest unit that gives a whole number.
 std::string format_time(Time time);
 std::string format_size(std::uint64_t bytes);
 std::string format_bandwidth(std::uint64_t bytes_per_second);
+/// Exact too: `3.84TB` or `512GiB`, whichever kind of unit is shorter.
+std::string format_capacity(std::uint64_t bytes);
 
 /// For people: `1,234,567`, `0.123` or `1,235`, `12.3%`, `12.3 ms`, `1.50 GiB`.
 std::string readable_count(std::uint64_t count);

@@ -1,5 +1,6 @@
 #include "tb/config/config.h"
 
+#include <absl/strings/str_split.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
@@ -31,6 +32,22 @@ TEST(Presets, AllAreValidUnderBothTimings) {
     EXPECT_NO_THROW(load_config({std::string(preset.stem())})) << preset.name;
     EXPECT_NO_THROW(load_config({std::string(preset.stem())}, {"bus.timing=onfi"})) << preset.name;
   }
+}
+
+TEST(Config, ARefusalGivesValuesThatWouldDo) {
+  const std::pair<const char*, std::string> cases[] = {
+      {"pm9a3", "drive.channels=6"},    {"tlc", "drive.pages=1000"},   {"tlc", "ftl.superblock=7"},
+      {"tlc", "ftl.copyback=true"},     {"sdr0", "bus.rate=100"},      {"ics", "ftl.spare=0"},
+      {"ics", "drive.page_size=1000B"}, {"ics", "drive.capacity=5TB"}, {"ics", "stream.a.start=2TiB"}};
+  for (const auto& each : cases) {
+    const std::string message = refusal([&] { load_config({each.first}, {each.second}); });
+    std::vector<std::string> settings = absl::StrSplit(message, " --set ");
+    ASSERT_GT(settings.size(), 1) << message;
+    settings[0] = each.second;
+    EXPECT_NO_THROW(load_config({each.first}, settings)) << message;
+  }
+  EXPECT_THAT(refusal([] { load_config({"tlc"}, {"ftl.superblock=7"}); }),
+              testing::EndsWith("This would do: --set ftl.superblock=8"));
 }
 
 TEST(Config, TheReferencePageIsCurrent) {
