@@ -39,7 +39,17 @@ void expect_keys_to_load(const std::string& file) {
   EXPECT_THAT(printed_keys(to_toml(load_config({file}))), IsSupersetOf(stored)) << file;
 }
 
-class Released : public ShellTest {
+struct Release {
+  const char* version;
+  int presets;
+  std::vector<const char*> studies;
+};
+
+void PrintTo(const Release& release, std::ostream* stream) {
+  *stream << release.version;
+}  // NOLINT(readability-identifier-naming)
+
+class Released : public ShellTest, public testing::WithParamInterface<Release> {
  protected:
   Released() { std::filesystem::copy(original, ".", std::filesystem::copy_options::recursive); }
 
@@ -78,15 +88,21 @@ class Released : public ShellTest {
     EXPECT_THAT(out, HasSubstr("2 points, 0 run now"));
   }
 
-  const std::filesystem::path original = NANDSCOPE_SOURCE_DIR "/tb/tests/sweep/released/0.1.0";
+  const std::filesystem::path original =
+      std::string(NANDSCOPE_SOURCE_DIR "/tb/tests/sweep/released/") + GetParam().version;
 };
 
-TEST_F(Released, EachPrintedKeyKeepsItsValue) {
+INSTANTIATE_TEST_SUITE_P(
+    Each, Released,
+    testing::Values(Release{"0.1.0", 23, {"agcr", "binding", "ics", "mbm", "palloc", "status-schemes"}},
+                    Release{"0.2.0", 6, {"data-centre", "datasheet", "today"}}));
+
+TEST_P(Released, EachPrintedKeyKeepsItsValue) {
   expect_keys_to_load("configs/changed.toml");
   expect_keys_to_load("configs/trace.toml");
 }
 
-TEST_F(Released, EachPrintedPresetLoadsAndRuns) {
+TEST_P(Released, EachPrintedPresetLoadsAndRuns) {
   ASSERT_EQ(shell("tar -xzf presets.tar.gz"), 0) << err;
   int presets = 0;
   for (const auto& entry : std::filesystem::directory_iterator("presets")) {
@@ -95,11 +111,11 @@ TEST_F(Released, EachPrintedPresetLoadsAndRuns) {
     EXPECT_EQ(run("--set workload.reads=0.5 --set host.warmup=0 --config " + file), 0) << file << err;
     ++presets;
   }
-  EXPECT_EQ(presets, 23);
+  EXPECT_EQ(presets, GetParam().presets);
 }
 
-TEST_F(Released, EachStudyPlansTheSamePoints) {
-  for (const char* name : {"agcr", "binding", "ics", "mbm", "palloc", "status-schemes"}) {
+TEST_P(Released, EachStudyPlansTheSamePoints) {
+  for (const char* name : GetParam().studies) {
     ASSERT_EQ(shell(fmt::format("gzip -dc studies/{}.sweep.json.gz", name)), 0) << err;
     const Json stored = Json::parse(out);
     const Plan plan(load_study(fmt::format("studies/{}.toml", name)));
@@ -115,9 +131,9 @@ TEST_F(Released, EachStudyPlansTheSamePoints) {
   }
 }
 
-TEST_F(Released, AFinishedSweepRunsAgainAndKeepsItsPoints) { expect_sweep_to_resume(); }
+TEST_P(Released, AFinishedSweepRunsAgainAndKeepsItsPoints) { expect_sweep_to_resume(); }
 
-TEST_F(Released, AnInterruptedSweepResumes) {
+TEST_P(Released, AnInterruptedSweepResumes) {
   // That release, stopped in the second point, leaves only the index and the first.
   const std::string last = Json::parse(contents("sweep/sweep.json"))["points"].back()["id"];
   ASSERT_EQ(shell("rm sweep/results.csv sweep/points/" + last + ".json"), 0);
