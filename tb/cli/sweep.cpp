@@ -12,6 +12,7 @@
 #include "tb/io/quantity.h"
 #include "tb/io/text_table.h"
 #include "tb/io/words.h"
+#include "tb/output/report/conditions.h"
 #include "tb/output/sweep/execution/runners.h"
 #include "tb/output/sweep/study/study_file.h"
 #include "tb/output/sweep/views/outputs.h"
@@ -53,9 +54,11 @@ struct Question {
     line.option("seeds", "N", seeds, "Run each point with N seeds, for 95% confidence intervals");
     line.option("metric", "NAME", metrics,
                 "A result to show, as in p99 or flash.sneaks; the first is the main one");
-    line.option("where", "LIMIT", limits,
-                "A limit that the best point must meet, as in 'p99_99<1ms'; may be repeated");
-    line.option("best", "METRIC", best, "Name the best point by this metric, as in iops or min:flash.sneaks");
+    line.option(
+        "where", "LIMIT", limits,
+        "A limit to meet, as in 'p99<1ms'; with 'WORKLOAD:p99<1ms', one design must serve all workloads");
+    line.option("best", "METRIC", best,
+                "Name the best point by this metric, as in iops, WORKLOAD:iops or min:flash.sneaks");
   }
 
   bool has_workloads() const { return !jobs.empty() || !traces.empty() || !trace_folders.empty(); }
@@ -90,12 +93,22 @@ struct Question {
     }
   }
 
+  /// What makes the drive another than the study's own.
+  std::string subtitle() const {
+    std::vector<Setting> changes;
+    for (const std::string& argument : inputs.settings) {
+      const auto [key, value] = split_at_equals(argument, "a form such as bus.rate=800");
+      changes.push_back({key, value});
+    }
+    return fmt::format("{}{}{}", inputs.configs.empty() ? "" : ": ", fmt::join(inputs.configs, " + "),
+                       with_changes(changes));
+  }
+
   Study study() const {
     check();
     Study study = study_name.empty() ? Study() : load_study(study_name);
     if (has_workloads()) study.axes[0].values = workloads();
-    if (!study.title.empty() && !inputs.configs.empty())
-      study.title += fmt::format(": {}", fmt::join(inputs.configs, ", "));
+    if (!study.title.empty()) study.title += subtitle();
     for (const std::string& name : inputs.configs)
       study.base.emplace_back([name](Config& config) { apply_file(config, name); });
     for (const std::string& argument : varied) study.vary(argument);
@@ -157,6 +170,8 @@ int sweep_command(const Arguments& arguments, const ftl::Policies& policies) {
        "--out out/dies",
        "nandscope sweep --vary drive.channels=4,8,16 --where 'p99_99<1ms' --where 'total_pins<300' --best "
        "iops --out out/pick",
+       "nandscope sweep sizing --config tlc --vary drive.ways=1,2,4 --where 'reads:iops>=1M' --where "
+       "'writes:iops>=200k' --out out/size",
        "nandscope sweep ics --traces my-traces --out out/mine --slurm -- --partition=short --time=30"});
   Question question;
   std::string out, jobs;

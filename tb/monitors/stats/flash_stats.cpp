@@ -98,6 +98,7 @@ void FlashStats::add_closing(const hw::Phase& phase) {
     case Closing::program_page:
     case Closing::cache_program:
       counts_.page_programs += phase.prefix != hw::Prefix::first_pass;
+      die.programs += phase.prefix != hw::Prefix::first_pass;
       die.use = die.suspendable = programming;
       break;
     case Closing::erase:
@@ -147,6 +148,7 @@ void FlashStats::restart(Time now) {
   for (Die& die : dies_) {
     die.busy = {};
     die.held = 0;
+    die.programs = 0;
     die.busy[die.use] = std::max<Time>(0, die.busy_until - now);
   }
 }
@@ -216,6 +218,7 @@ void FlashStats::report(Time end, const hw::EnergyConfig& energy, Json& result) 
       {"interrupts", counts_.interrupts},
       {"sneaks", counts_.sneaks},
       {"notice_delay_us", {{"mean", mean_us(notice_delay_)}, {"p99", percentile_us(notice_delay_, 0.99)}}}};
+  for (const Die& die : dies_) result["flash"]["die_programs"].push_back(die.programs);
   result["bus"] = shares(&Channel::dq, end);
   if (separate_command_bus_) result["command_bus"] = shares(&Channel::command_bus, end);
 

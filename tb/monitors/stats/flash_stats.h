@@ -53,6 +53,7 @@ class FlashStats : public hw::Observer {
     ArrayUse suspendable = programming;  // Its last program or erase.
     bool more_planes = false;            // The operation being set up has several.
     std::uint32_t pages = 0;             // That it reads or programs.
+    std::uint64_t programs = 0;          // Pages, in the period.
   };
 
   struct Counts {

@@ -84,6 +84,8 @@ Json RequestStats::json(Time begin) const {
       breakdown[name][std::string(part_names[i])] = figure_if(count > 0, ratio(op->parts[i], count) / us);
     }
   }
+  latency["trim"] = summary_of(trim.latency);
+  latency["flush"] = summary_of(flush.latency);
   json["latency_us"] = latency;
   json["breakdown_us"] = breakdown;
   json["latency_curve_us"] = curve;

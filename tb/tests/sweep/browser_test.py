@@ -7,8 +7,10 @@ import os
 import re
 import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from scratch import AWKWARD_NAME, TRACE, ScratchTest, wait_until
 from selenium.webdriver.chrome.options import Options
@@ -17,7 +19,8 @@ from selenium.webdriver.chrome.webdriver import WebDriver
 from selenium.webdriver.common.by import By
 
 QUIET = (
-    "headless disable-gpu disable-quic disable-background-networking disable-component-update disable-sync"
+    "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update "
+    "disable-sync"
 )
 SMALL = "--set workload.requests=300"
 # For each chart, whether any of its pixels has a strong colour, which axes and labels have not.
@@ -44,20 +47,34 @@ CHART_TEXT = (
 WORDS_OF_CHARTS = """
 return Object.values(Chart.instances).map(({ options, data }) =>
   [options.scales.x.title.text, ...data.datasets.map(({ label }) => label ?? "")]);"""
+# The data sets of the chart whose title begins so.
+DATA_SETS = """
+const canvas = document.querySelector(`canvas[aria-label^="${arguments[0]}"]`);
+return Chart.getChart(canvas).data.datasets.map((set) => ({ ...set }));"""
+# For each data set of that chart, whether any pixel of the plot has its colour.
+VISIBLE = """
+const canvas = document.querySelector(`canvas[aria-label^="${arguments[0]}"]`);
+const { chartArea, data } = Chart.getChart(canvas);
+const ctx = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+ctx.drawImage(canvas, 0, 0);
+const pixels = new Uint32Array(ctx.getImageData(0, 0, canvas.width, 2 * chartArea.bottom).data.buffer);
+const rgba = (hex) => parseInt(`ff${hex.match(/\\w\\w/g).reverse().join("")}`, 16);
+return data.datasets.map(({ borderColor }) => pixels.includes(rgba(borderColor)));"""
 # What a saved image lacks.
 HOLDS_CHART = """
-const [png, done] = arguments;
-const image = Object.assign(new Image(), { src: `data:image/png;base64,${png}` });
+const [type, file, done] = arguments;
+const image = Object.assign(new Image(), { src: `data:image/${type};base64,${file}` });
 image.decode().then(() => {
   const ctx = new OffscreenCanvas(image.width, image.height).getContext("2d", { willReadFrequently: true });
   ctx.drawImage(image, 0, 0);
   const has = (from, to, test) => ctx.getImageData(0, from, image.width, to - from).data.some(
     (_, i, data) => i % 4 === 0 && test(...data.slice(i, i + 4)));
+  const scale = type === "png" ? 2 : 1;
   const parts = {
     background: !has(0, image.height, (r, g, b, alpha) => alpha < 255),
-    title: has(0, 80, (r) => r < 128),
-    lines: has(80, image.height - 120, (r, g, b) => b - r > 100),
-    caption: has(image.height - 120, image.height, (r) => r < 128),
+    title: has(0, 40 * scale, (r) => r < 128),
+    lines: has(40 * scale, 250 * scale, (r, g, b) => b - r > 100),
+    caption: has(image.height - 60 * scale, image.height, (r) => r < 128),
   };
   done(Object.keys(parts).filter((part) => !parts[part]));
 });"""
@@ -100,15 +117,24 @@ class ReportTest(ScratchTest):
     def choose(self, menu: str, choice: str) -> None:
         self.click(f"//select[@name='{menu}']/option[.='{choice}']")
 
-    def save(self, kind: str) -> Path:
-        """Of the first chart."""
+    def rows(self, section: str) -> list[list[str]]:
+        """Of all its tables, headings included."""
+        lines = self.browser.find_elements(By.XPATH, f"//section[h2='{section}']//tr")
+        return [line.get_attribute("innerText").strip().split("\t") for line in lines]
+
+    def result(self, name: str) -> Any:
+        return json.loads((self.folder / name).read_text())
+
+    def save(self, kind: str, which: int = 1) -> Path:
+        """With that button of its kind."""
+        folder = self.folder / f"saved-{kind}-{which}"
         self.browser.execute_cdp_cmd(
-            "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(self.folder / "saved")}
+            "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(folder)}
         )
-        self.click(f"//button[.='{kind}']")
-        pattern = f"saved/*.{kind.lower()}"
-        wait_until(lambda: [path for path in self.folder.glob(pattern) if path.stat().st_size], pattern)
-        return next(self.folder.glob(pattern))
+        self.click(f"(//button[.='{kind}'])[{which}]")
+        pattern = f"*.{kind.lower()}"
+        wait_until(lambda: [path for path in folder.glob(pattern) if path.stat().st_size], pattern)
+        return next(folder.glob(pattern))
 
     def printed_pages(self) -> list[str]:
         """The text of each page of A4."""
@@ -122,8 +148,8 @@ class ReportTest(ScratchTest):
             "run --set workload.requests=3000 --set stream.r.reads=1 --set stream.w.reads=0 "
             "--set controller.scheme=sca --report run.html --json run.json"
         )
-        self.assertIn("stream w", self.open("run.html", charts=11))
-        iops = json.loads((self.folder / "run.json").read_text())["host"]["iops"]
+        self.assertNotIn("µs", self.open("run.html", charts=11))
+        iops = self.result("run.json")["host"]["iops"]
         self.assertEqual(self.texts(".tile b")[0], f"{iops:,.0f}")
 
     def test_a_run_of_one_request(self) -> None:
@@ -146,7 +172,7 @@ class ReportTest(ScratchTest):
         self.assertIn("Figure 7", self.open("report.html", charts=3 * 2 + 3 * 2 + 1))
         self.assertIn("No p99.99 latency here: the runs had too few requests", self.texts(".empty")[0])
         self.choose("Scale", "absolute")
-        for option in self.browser.find_elements(By.CSS_SELECTOR, "select[name=Metric] option"):
+        for option in self.browser.find_elements(By.CSS_SELECTOR, "select[name=Metric] option")[1:]:
             option.click()
             self.assertTrue(
                 any(title.startswith(f"IOPS workloads: {option.text}\n") for title in self.texts("h3"))
@@ -154,7 +180,7 @@ class ReportTest(ScratchTest):
 
     def test_the_pareto_front_is_what_nothing_beats(self) -> None:
         self.nandscope(f"sweep {SMALL} --vary drive.ways=1,2,4 --vary controller.scheme=dcs,ics,pcs --out .")
-        results = json.loads((self.folder / "results.json").read_text())
+        results = self.result("results.json")
         points = [(result["host"]["iops"], result["controller_pins"]) for result in results]
         front = [p for p in points if not any(q != p and q[0] >= p[0] and q[1] <= p[1] for q in points)]
         self.assertLess(1, len(front))
@@ -179,7 +205,7 @@ class ReportTest(ScratchTest):
             "sweep --set workload.requests=50 --set drive.channels=1 --set drive.blocks=200 "
             "--vary bus.rate=401..650 --vary controller.scheme=dcs,ics,wocs,pcs --out ."
         )
-        results = json.loads((self.folder / "results.json").read_text())
+        results = self.result("results.json")
         iops = [f"{value:,.0f}" for value in sorted((r["host"]["iops"] for r in results), reverse=True)]
         self.open("report.html", charts=2)
         for _ in range(2):
@@ -201,13 +227,15 @@ class ReportTest(ScratchTest):
     def test_a_heading_gives_the_true_mix_and_an_empty_chart_its_cause(self) -> None:
         self.nandscope(f"run {SMALL} --set workload.trims=1 --set ftl.t_firmware=1us --report run.html")
         text = self.open("run.html", charts=7)
-        self.assertEqual(self.texts("h1"), ["ics: random 4KiB, 100% trims"])
+        self.assertEqual(
+            self.texts("h1"), ["default drive with ftl.t_firmware=1us, fresh: random 4KiB, 100% trims"]
+        )
         self.assertIn("No request read or wrote data", text)
         self.assertIn("No request reached a die", text)
 
     def test_the_die_map_names_the_busiest_die(self) -> None:
         self.nandscope(f"run {SMALL} --set workload.pattern=zipf --report run.html --json run.json")
-        use = json.loads((self.folder / "run.json").read_text())["utilisation"]["dies"]
+        use = self.result("run.json")["utilisation"]["dies"]
         at = use.index(max(use))
         self.assertIn(f"busiest die is ch{at // 32}.way{at // 4 % 8}.die{at % 4},", self.open("run.html", 10))
 
@@ -233,7 +261,9 @@ class ReportTest(ScratchTest):
         self.browser.back()
         self.assertIsNone(self.browser.execute_script("return window.first"))
         self.assertEqual(self.texts("main"), before)
-        self.assertEqual(self.texts("option:checked"), ["p99 latency", "IOPS", "total dies", "400", "all"])
+        self.assertEqual(
+            self.texts("option:checked")[:5], ["p99 latency", "IOPS", "total dies", "400", "all"]
+        )
         self.assertEqual(self.texts("#points td:first-child"), ["400"] * 2)
 
     def test_a_chart_is_saved_with_its_words_and_its_numbers(self) -> None:
@@ -242,20 +272,33 @@ class ReportTest(ScratchTest):
             "--baseline drive.dies=2 --out ."
         )
         self.open("report.html", charts=3)
+        drawing = self.save("SVG").read_bytes()  # First, as it must leave the chart whole.
         self.browser.execute_script(RECORD_TEXT)
         image = self.save("PNG").read_bytes()
         written = self.browser.execute_script("return written").splitlines()
-        for words in ["IOPS relative to drive.dies=2", "mean over ftl.spare", "A sweep of bus.rate"]:
+        for words in [
+            "IOPS relative to drive.dies=2",
+            "Mean over ftl.spare. Higher is better",
+            "A sweep of bus.rate",
+        ]:
             self.assertTrue(any(line.startswith(words) for line in written), words)
-        self.assertEqual(self.browser.execute_async_script(HOLDS_CHART, base64.b64encode(image).decode()), [])
+        for kind, file in {"png": image, "svg+xml": drawing}.items():
+            self.assertEqual(
+                self.browser.execute_async_script(HOLDS_CHART, kind, base64.b64encode(file).decode()), []
+            )
+        self.assertLessEqual(
+            {"IOPS relative to drive.dies=2", "bus.rate", "drive.dies=4", "800"},
+            set(ElementTree.fromstring(drawing).itertext()),
+        )
         self.assertLessEqual(
             {"bus.rate", "drive.dies=2", "drive.dies=4"}, set(self.browser.execute_script(CHART_TEXT))
         )
 
-        iops = [result["host"]["iops"] for result in json.loads((self.folder / "results.json").read_text())]
+        iops = [result["host"]["iops"] for result in self.result("results.json")]
         head, slow, _ = csv.reader(self.save("CSV").read_text().splitlines())
-        self.assertEqual(head + slow[:2], ["bus.rate", "drive.dies=2", "drive.dies=4", "400", "1"])
-        self.assertAlmostEqual(float(slow[2]), (iops[6] / iops[4] + iops[7] / iops[5]) / 2)
+        self.assertEqual([head[0], head[3]], ["bus.rate", "IOPS of drive.dies=4 over drive.dies=2"])
+        self.assertEqual(slow[:3], ["400", "mean over ftl.spare", "1"])
+        self.assertAlmostEqual(float(slow[3]), (iops[6] / iops[4] + iops[7] / iops[5]) / 2)
 
     def test_a_printed_sweep_has_every_row_and_column(self) -> None:
         metrics = "iops mean p50 p99 time notice bus_data bus_status bus_use die_idle status_reads".split()
@@ -268,7 +311,7 @@ class ReportTest(ScratchTest):
         for _ in range(2):
             self.click("//button[.='Next']")
             cells += self.texts("#points td")
-        self.assertEqual(len(cells), 60 * 20)
+        self.assertEqual(len(cells), 60 * 21)
         before = self.texts("main")
         text = " ".join(" ".join(self.printed_pages()).split())
         self.assertEqual([cell for cell in cells if cell not in text], [])
@@ -288,3 +331,162 @@ class ReportTest(ScratchTest):
                 scales += 1  # It stands at the map's right edge, and tops out at the busiest die.
                 self.assertRegex(page[busiest.end() :], rf" {busiest[1]}\n")
         self.assertEqual(scales, 2)
+
+    def test_each_stream_has_its_rates_its_depth_and_a_latency_for_each_operation(self) -> None:
+        self.nandscope(
+            f"run {SMALL} --config tlc --set drive.channels=1 --set stream.log.reads=0 "
+            "--set stream.log.flush_every=3 "
+            "--set stream.log.queue_depth=1 --set stream.scan.queue_depth=4 --set stream.scan.copies=2 "
+            "--report run.html --json run.json"
+        )
+        self.assertIn("up to depth 9.", self.open("run.html", charts=11))
+        _, log, scan, _, *latencies = self.rows("Streams")
+        for row, depth in [(log, 1), (scan, 8)]:
+            stream = self.result("run.json")["streams"][row[0]]
+            self.assertEqual([row[2], row[5]], [f"{stream['iops']:,.0f}", str(depth)])
+            self.assertAlmostEqual(float(row[3]) / stream["mb_per_s"], 1, delta=0.01)
+            self.assertAlmostEqual(float(row[4]) / depth, 1, delta=0.15)  # A closed loop, but for its end.
+        self.assertEqual(
+            [row[:2] for row in latencies], [["log", "write"], ["log", "flush"], ["scan", "read"]]
+        )
+        # A write ends in the buffer, and a flush waits for a program of a millisecond.
+        self.assertEqual([row[3].split()[1] for row in latencies[:2]], ["ns", "ms"])
+
+    def test_an_aged_drive_is_named_and_its_dies_count_every_page(self) -> None:
+        self.nandscope(
+            "run --config pm9a3 --set workload.requests=12000 --set workload.reads=0 "
+            "--set ftl.precondition=true --report run.html --json run.json"
+        )
+        result = self.result("run.json")
+        self.assertIn(f"The run is {result['steady_state']['verdict']}:", self.open("run.html", charts=11))
+        self.assertEqual(self.texts("h1"), ["pm9a3, aged: random 4KiB, 100% writes"])
+        self.assertIn("pm9a3, aged", self.save("SVG").read_text())
+        self.assertIn("pm9a3-aged", self.save("CSV").name)
+        (dies,) = self.browser.execute_script(DATA_SETS, "Pages written")
+        self.assertGreater(result["ftl"]["gc_page_moves"], 0)
+        self.assertEqual(sum(die["value"] for die in dies["data"]), result["flash"]["page_programs"])
+
+    def test_writes_keep_their_colour(self) -> None:
+        colours = []
+        for reads in [0, 0.5]:
+            self.nandscope(f"run {SMALL} --set workload.reads={reads} --report run.html")
+            self.open("run.html", charts=11)
+            colours.append(self.browser.execute_script(DATA_SETS, "Throughput")[-1]["borderColor"])
+        self.assertEqual(colours[0], colours[1])
+
+    def test_each_load_is_shown_by_its_own_metric(self) -> None:
+        self.nandscope(
+            f"sweep today {SMALL} --set host.warmup=0 --vary idea=plain,dcs,PWCD --out . --vary",
+            "workload=mix,open mix",
+        )
+        text = self.open("report.html", charts=2 + 2 + 1)
+        titles = [title.splitlines()[0] for title in self.texts("figure h3")]
+        self.assertEqual(
+            titles[:4], [f"random mix: {m} relative to idea=plain" for m in ["IOPS", "mean latency"]] * 2
+        )
+        self.assertRegex(self.texts("figure h3")[1], "open mix. Lower is better")
+        self.assertNotIn("No effect", text)
+        self.assertIn("dcs: has CE# and R/B# for every die", self.texts(".key")[0])
+        means = [result["host"]["latency_us"]["all"]["mean"] for result in self.result("results.json")[3:]]
+        self.assertRegex(self.texts(".finding")[1], f"(best|alike), at {100 * min(means) / means[0]:.1f}%")
+        head, *body = self.rows("All points")
+        self.assertEqual(head[2:4], ["IOPS, of idea=plain", "mean latency, of idea=plain"])
+        self.assertEqual([row[3] for row in body[3:]], [f"{100 * mean / means[0]:.1f}%" for mean in means])
+
+    def test_many_notes_are_folded_and_none_is_clipped(self) -> None:
+        (self.folder / "t").write_text(TRACE)
+        self.nandscope("sweep --trace t --vary host.warmup=0,900..911 --out .", status=1)
+        self.open("report.html", charts=2)
+        self.click("//summary[.='6 more']")
+        box = self.browser.find_element(By.CSS_SELECTOR, ".problems")
+        self.assertEqual(box.text.count("failed"), 12)
+        self.assertEqual(box.get_property("scrollHeight"), box.get_property("clientHeight"))
+
+    def test_the_front_is_of_designs_under_one_load(self) -> None:
+        self.nandscope(
+            f"sweep data-centre {SMALL} --set host.warmup=0 --vary drive=pm9a3 --out .",
+            "--vary=scheme=wocs,timer",
+            *["--vary", "load=light reads,flash alone", "--where", "light reads:total_pins<170"],
+        )
+        text = self.open("report.html", charts=2 + 1 + 1)
+        self.assertRegex(text, r"1 of 2 designs with light reads:total_pins<170: drive=pm9a3, scheme=timer")
+        self.assertIn("±", self.texts(".finding")[0])
+        results = self.result("results.json")
+        for load, timer in {"light reads": results[3:6], "flash alone": results[9:12]}.items():
+            self.choose("Load", load)
+            iops = sum(result["host"]["iops"] for result in timer) / 3
+            self.assertEqual(self.rows("Pareto front")[1], ["timer", f"{iops:,.0f}", "160", "met"])
+
+    def test_lines_that_coincide_all_show_and_a_long_table_is_cut_on_paper(self) -> None:
+        self.nandscope(
+            "sweep status-schemes --set workload.requests=10 --vary timing=onfi --vary MT/s=400 "
+            "--vary dies=2,4 --out .",
+            *["--vary", "workload=light reads,light mix,heavy reads,small reads,page reads,page mix"],
+        )
+        self.open("report.html", charts=4 * 2 + 1 + 2 * 2 + 1)
+        self.assertEqual(self.browser.execute_script(VISIBLE, "closed loop and open loop: pins"), [True] * 9)
+        pages = self.printed_pages()
+        self.assertLess(len(pages), 14)
+        self.assertIn("Rows 1 to 25 of 108. results.csv has all", "".join(pages))
+        words = set("".join(pages).split())
+        self.assertEqual(
+            [word for head in self.rows("All points")[0] for word in head.split() if word not in words], []
+        )
+
+    def test_a_datasheet_gives_the_conditions_that_ran(self) -> None:
+        self.nandscope(
+            f"sweep datasheet --config sata {SMALL} --set host.warmup=0 --set drive.channels=2 "
+            "--out . --vary",
+            "workload=random read,sequential read,depth 4,depth 16,depth 64",
+        )
+        text = self.open("report.html", charts=2)
+        self.assertEqual(self.texts("h1"), ["Datasheet: sata with drive.channels=2"])
+        self.assertRegex(text, r"251\.6 GB .* 2 channels, 8 ways a channel.* link of 600 MB/s")
+        self.assertNotIn("512", text.split("All points")[0].replace(",512", ""))
+        results = self.result("results.json")
+        self.assertEqual(
+            self.rows("Throughput")[1][:3],
+            [
+                "random read",
+                "random, 4KiB, reads, depth 32, freshly filled drive",
+                results[0]["steady_state"]["verdict"],
+            ],
+        )
+        self.assertIn("depth 64 (32 in the drive)", self.rows("Latency against load")[3][1])
+        (curve,) = self.browser.execute_script(DATA_SETS, "random reads: mean latency against IOPS")
+        hosts = [result["host"] for result in results]
+        self.assertEqual(
+            curve["data"], [{"x": h["iops"], "y": h["latency_us"]["all"]["mean"]} for h in hosts[2:]]
+        )
+        ratings = list(csv.DictReader(self.save("CSV").read_text().splitlines()))
+        self.assertEqual([float(row["MB/s"]) for row in ratings], [host["mb_per_s"] for host in hosts[:2]])
+        self.assertEqual(len({self.save("SVG", which).name for which in [1, 2]}), 2)
+
+    def test_points_are_filtered_by_figure_and_bottleneck_and_sorted_in_place(self) -> None:
+        metrics = " ".join(
+            f"--metric {name}" for name in "mean p50 p99 time notice bus_data bus_use die_idle".split()
+        )
+        self.nandscope(
+            f"sweep {SMALL} --vary host.queue_depth=1,2,128,256 --set drive.channels=1 {metrics} --out ."
+        )
+        self.open("report.html", charts=2)
+        results = self.result("results.json")
+
+        def expect_only(test: Callable[[Any], bool]) -> None:
+            depths = [str(result["config"]["host"]["queue_depth"]) for result in results if test(result)]
+            self.assertIn(len(depths), [1, 2, 3])
+            self.assertEqual(self.texts("#points td:first-child"), depths)
+
+        self.choose("bottleneck", "host")
+        expect_only(lambda result: result["bottleneck"]["resource"] == "host")
+        self.choose("bottleneck", "all")
+        self.browser.find_element(By.NAME, "bound").send_keys("0.5 ms\n")
+        expect_only(lambda result: result["host"]["latency_us"]["all"]["mean"] >= 500)
+        self.choose("is", "at most")
+        expect_only(lambda result: result["host"]["latency_us"]["all"]["mean"] <= 500)
+
+        scroller = "document.querySelector('#points .scroll')"
+        place = self.browser.execute_script(f"{scroller}.scrollLeft = 9999; return {scroller}.scrollLeft")
+        self.assertGreater(place, 50)
+        self.click("//*[@id='points']//button[.='total dies']")
+        self.assertEqual(self.browser.execute_script(f"return {scroller}.scrollLeft"), place)

@@ -7,10 +7,13 @@
 
 #include <map>
 
+#include "tb/config/presets.h"
 #include "tb/io/quantity.h"
 #include "tb/io/words.h"
 #include "tb/monitors/stats/json.h"
 #include "tb/output/sweep/execution/sbatch_options.h"
+#include "tb/output/sweep/study/plan.h"
+#include "tb/output/sweep/study/study_file.h"
 #include "tb/tests/support/shell.h"
 
 namespace nandscope::tb {
@@ -102,13 +105,78 @@ TEST_F(Sweep, EveryNumberOfTheTableIsAMetric) {
   for (const auto path : absl::StrSplit(table.substr(first, table.find(",bottleneck.resource") - first), ','))
     options += " --metric " + std::string(path);
   EXPECT_EQ(sweep("--seeds 1 --out o" + options), 0) << err;
-  EXPECT_THAT(out, HasSubstr("937.4 GiB "));
+  EXPECT_THAT(out, HasSubstr("1.01 TB (937.4 GiB) "));
 }
 
 TEST(Commands, KeepAFastReadThatANewReadTimeWouldDrop) {
   EXPECT_EQ(run_command_line(load_config({}, {"nand.t_read=90us"})), "nandscope run --set nand.t_read=90us");
   EXPECT_EQ(run_command_line(load_config({}, {"nand.t_read=90us", "nand.t_read_4k=45us"})),
             "nandscope run --set nand.t_read=90us --set nand.t_read_4k=45us");
+}
+
+TEST(Commands, NameThePresetsAndOnlyWhatDiffers) {
+  const auto command = [](const std::vector<std::string>& presets, const std::vector<std::string>& settings) {
+    return run_command_line(load_config(presets, settings)).substr(std::string("nandscope run ").size());
+  };
+  EXPECT_EQ(command({"PM9A3", "pcie5"}, {"drive.ways=4", "bus.rate=800"}),
+            "--config pm9a3 --config pcie5 --set bus.rate=800");
+  EXPECT_EQ(command({"pm9a3"}, {"drive.capacity=3200GB"}), "--config pm9a3 --set drive.capacity=3.2TB");
+  EXPECT_EQ(command({"pm9a3"}, {"ftl.spare=20%"}), "--config pm9a3 --set ftl.spare=0.2");
+  EXPECT_EQ(command({"like-hm_0"}, {"stream.reads.requests=7", "workload.seed=2"}),
+            "--config like-hm_0 --set workload.seed=2 --set stream.reads.requests=7");
+}
+
+TEST(Commands, GiveBackTheConfigurationOfEveryBundledStudy) {
+  for (const EmbeddedFile& file : studies()) {
+    Study study = load_study(std::string(file.stem()));
+    for (Axis& axis : study.axes) {
+      if (&axis != &study.workloads()) axis.values = {axis.values.back()};
+    }
+    const Plan plan(study);
+    for (std::size_t point = 0; point < plan.points(); ++point) {
+      const Config config = plan.config(point);
+      std::vector<std::string> presets, settings;
+      for (const Layer& layer : config.layers) presets.push_back(layer.name);
+      for (const Setting& change : changes_from_presets(config)) settings.push_back(change.text());
+      EXPECT_EQ(to_toml(load_config(presets, settings)), to_toml(config)) << plan.label(point);
+    }
+  }
+}
+
+TEST_F(Sweep, OneDesignServesTwoJobs) {
+  // A lone die reads a page in over 45 us, so n of them serve under n times 22,300 IOPS, and far fewer
+  // writes.
+  Scratch::write("r.fio", "[r]\nrw=randread\nioengine=libaio\ndirect=1\niodepth=64\nsize=1g");
+  Scratch::write("w.fio", "[w]\nrw=randwrite\nbs=16k\nioengine=libaio\ndirect=1\niodepth=64\nsize=1g");
+  const std::string options =
+      "--set drive.channels=1 --set drive.dies=1 --set drive.planes=1 --job r.fio --job w.fio "
+      "--vary drive.ways=8,1,2,4 --where 'r:iops>23k' --out o ";
+  ASSERT_EQ(sweep(options), 0) << err;
+  EXPECT_THAT(out, AllOf(HasSubstr("3 of 4 designs with r:iops>23k: drive.ways=2,"), HasSubstr("# w.fio")));
+  const double two_ways = Json::parse(contents(point_file("o", 6)))["host"]["iops"];
+  ASSERT_EQ(sweep(options + "--where 'w:iops>" + std::to_string(1.2 * two_ways) + "'"), 0) << err;
+  EXPECT_THAT(out, AllOf(HasSubstr(": drive.ways=4,"), HasSubstr("8 points, 0 run now")));
+}
+
+TEST_F(Sweep, OnlyTheUsersOwnIdleKeysAreRemarkedOn) {
+  const std::string study = "today --vary idea=plain --vary workload=reads --set host.warmup=0 --out o";
+  ASSERT_EQ(sweep(study), 0) << err;
+  EXPECT_THAT(out, Not(HasSubstr("No effect")));
+  ASSERT_EQ(sweep(study + " --set trace.fit=pack"), 0) << err;
+  EXPECT_THAT(out, HasSubstr("No effect without a trace: trace.fit"));
+}
+
+TEST_F(Sweep, ListGroupsEveryPresetAndShowsOneSectionOfKeys) {
+  ASSERT_EQ(shell("\"$N\" list presets"), 0);
+  for (const EmbeddedFile& preset : presets())
+    EXPECT_THAT(out, HasSubstr("\n  " + std::string(preset.stem()) + ' '));
+  ASSERT_EQ(shell("\"$N\" list presets links"), 0);
+  EXPECT_THAT(out, AllOf(HasSubstr("pcie4"), Not(HasSubstr("pm9a3"))));
+  ASSERT_EQ(shell("\"$N\" list keys FTL"), 0);
+  EXPECT_THAT(out, AllOf(HasSubstr("\nftl.spare"), HasSubstr("\nftl.agcr.window"), Not(HasSubstr("\nbus."))));
+  EXPECT_EQ(shell("\"$N\" list keys flt"), 2);
+  EXPECT_THAT(err, HasSubstr("Did you mean 'ftl'?"));
+  EXPECT_EQ(shell("\"$N\" list studies ics"), 2);
 }
 
 TEST_F(Sweep, KilledAndResumedEqualsUnbroken) { break_and_resume("KILL", 128 + 9); }
@@ -188,6 +256,8 @@ TEST_F(Sweep, BadInputIsRefusedBeforeAnythingRuns) {
       {"ics --where 'p99<5'", "no unit"},
       {"ics --where 'p99<>5ms'", "relation"},
       {"ics --where 'iop>5'", "'iops'"},
+      {"ics --where 'olpt:iops>5'", "'oltp'"},
+      {"--seeds 2 --where 'a:iops>5'", "this sweep has none"},
       {"ics --best flash.sneaks", "max:flash.sneaks"},
       {"--seeds 2 --metric bus_use --where 'pins<40'", "--best max:bus_use"},
   };

@@ -7,7 +7,7 @@
 #include "hw/base/random.h"
 #include "tb/io/names.h"
 #include "tb/output/sweep/analysis/choice.h"
-#include "tb/output/sweep/analysis/panel.h"
+#include "tb/output/sweep/analysis/finding.h"
 #include "tb/output/sweep/study/study_file.h"
 #include "tb/tests/support/scratch.h"
 
@@ -199,7 +199,8 @@ TEST(Panels, AverageRatiosWithinEachGroupAndNeverOverAGap) {
   const std::vector<Panel> by_workload =
       panels_of({"", "workload", "scheme", {}, true, {{"dies", "1"}}}, outcome);
   ASSERT_EQ(by_workload.size(), 2);
-  EXPECT_EQ(by_workload[0].title + ", " + by_workload[0].scope, "G: IOPS relative to scheme=dcs, at dies=1");
+  EXPECT_EQ(by_workload[0].title() + ", " + by_workload[0].scope,
+            "G: IOPS relative to scheme=dcs, at dies=1");
   EXPECT_THAT(by_workload[0].xs, ElementsAre("a", "b", "average"));
   EXPECT_THAT(ics(by_workload[0]), ElementsAre(90, 70, 80));
 
@@ -276,6 +277,137 @@ TEST(Choices, AreTheBestWithinTheLimitsAndNeverAFailedPoint) {
   EXPECT_EQ(verdict({"iops>1k", "iops=100", "P99.9<1ms"}, ""),
             "None of 5 meets the limits: the nearest to iops>1k is 400; iops=100 holds for 1; p99.9 latency "
             "was not measured.");
+}
+
+TEST(Limits, TakeTheUnitsOfKeysAndResults) {
+  const std::pair<const char*, double> cases[] = {{"capacity<=3.5TB", 3.5e12},
+                                                  {"capacity<1TiB", 0x1p40},
+                                                  {"power<5W", 5},
+                                                  {"power<800 mW", 0.8},
+                                                  {"power<5", 5},
+                                                  {"power_cap.reserved_w<2W", 2},
+                                                  {"energy<1.5J", 1500},
+                                                  {"energy_mj.read<20mJ", 20},
+                                                  {"mb_per_s>=3GB/s", 3000},
+                                                  {"mb_per_s>3k", 3000},
+                                                  {"streams.log.mb_per_s>1MiB/s", 1.048576},
+                                                  {"iops>=1.5M IOPS", 1.5e6},
+                                                  {"bus_data>80%", 0.8},
+                                                  {"host.bytes_read>1KiB", 1024},
+                                                  {"a:b=c: p99 < 1ms", 1000}};
+  for (const auto& [text, bound] : cases) EXPECT_DOUBLE_EQ(Limit(text).bound, bound) << text;
+  EXPECT_FALSE(Limit("capacity<=3.5TB").admits(3.84e12));
+  EXPECT_EQ(Limit("a:b=c: p99 < 1ms").load, "a:b=c");
+  EXPECT_THAT(refusal([] { Limit("power<5ms"); }), HasSubstr("such as 5W"));
+  EXPECT_THAT(refusal([] { Limit("mb_per_s>3GB"); }), HasSubstr("such as 600MB/s"));
+}
+
+/// Two loads on each of several designs, which have as many dies as ways.
+class Sizing : public testing::Test {
+ protected:
+  std::vector<Choice> choose(const std::vector<double>& reads, const std::vector<double>& writes,
+                             const std::vector<std::string>& limits, const std::string& best = "") {
+    Study study = study_of("workload = [{ name = 'reads' }, { name = 'writes.fio' }]");
+    study.vary("drive.ways=1.." + std::to_string(reads.size()));
+    study.set_goal(limits, best);
+    const Plan plan(study);
+    Outcome outcome(plan);
+    for (const std::vector<double>& load : {reads, writes}) {
+      for (std::size_t i = 0; i < load.size(); ++i) {
+        load[i] < 0 ? outcome.add_failure("lost")
+                    : outcome.add({{"notes", Json::array()},
+                                   {"total_dies", i + 1},
+                                   {"host", {{"iops", load[i]}}},
+                                   {"steady_state", {{"verdict", load[i] == 666 ? "fresh" : "steady"}}}});
+      }
+    }
+    meets = meets_limits(outcome);
+    return choices(outcome);
+  }
+
+  Scratch scratch;
+  std::vector<bool> meets;
+};
+
+TEST_F(Sizing, NamesOneDesignOnceALimitNamesALoad) {
+  const auto verdict = [this](const std::vector<std::string>& limits, const std::string& best = "") {
+    return choose({100, 300, 300, 900}, {90, 10, 60, 50}, limits, best).at(0).verdict;
+  };
+  EXPECT_EQ(
+      verdict({"reads:iops>=200", "writes:iops>=50"}),
+      "Best of the 2 of 4 designs with reads:iops>=200 and writes:iops>=50: drive.ways=3, with total dies 3, "
+      "IOPS under reads 300, IOPS under writes.fio 60.");
+  EXPECT_THAT(meets, ElementsAre(false, false, true, true, false, false, true, true));
+  EXPECT_THAT(verdict({"iops>=50"}, "reads:iops"), HasSubstr("3 of 4 designs with iops>=50: drive.ways=4"));
+  EXPECT_THAT(verdict({"reads:iops>=200"}, "iops"), HasSubstr("drive.ways=3, with IOPS 60"));  // Its worst.
+  EXPECT_THAT(verdict({}, "writes:min:iops"), HasSubstr("drive.ways=2"));
+  EXPECT_EQ(verdict({"reads:iops>500", "writes:iops>55"}),
+            "None of 4 designs meets the limits: reads:iops>500 holds for 1; writes:iops>55 holds for 2.");
+  EXPECT_THAT(refusal([&] { verdict({"raeds:iops>1"}); }), HasSubstr("Did you mean 'reads'?"));
+  EXPECT_EQ(choose({100, 300}, {90, 10}, {"iops>=50"}).size(), 2);
+  EXPECT_THAT(choose({1}, {666}, {"writes:iops>1"})[0].verdict,
+              HasSubstr("under writes.fio is fresh, not steady"));
+}
+
+TEST_F(Sizing, AgreesWithASearchOfEveryDesign) {
+  Random random(11);
+  for (int trial = 0; trial < 20; ++trial) {
+    std::vector<double> reads(5), writes(5);
+    for (double& iops : reads) iops = static_cast<double>(random.below(10)) - 1;  // Some fail.
+    for (double& iops : writes) iops = static_cast<double>(random.below(10)) - 1;
+    CellList expected;
+    for (std::size_t i = 5; i-- > 0;) {
+      if (reads[i] >= 4 && writes[i] >= 0 && writes[i] < 6) expected = {i, 5 + i};
+    }
+    EXPECT_EQ(choose(reads, writes, {"reads:iops>=4", "writes:iops<6"}).at(0).best, expected);
+  }
+}
+
+TEST(Plans, KeepConditionsApartFromDesigns) {
+  const Scratch scratch;
+  const Plan plan(study_of(R"(axis = [
+    { key = "drive.dies", values = [1, 2] },
+    { name = "load", condition = true, value = [{ name = "light" }, { name = "heavy" }] },
+    { key = "bus.rate", values = [400, 800] }])"));
+  EXPECT_THAT(plan.loads(), ElementsAre(CellList{0, 1, 4, 5}, CellList{2, 3, 6, 7}));
+  EXPECT_THAT(plan.designs(), ElementsAre(CellList{0, 2}, CellList{1, 3}, CellList{4, 6}, CellList{5, 7}));
+  EXPECT_EQ(plan.load_name(6), "heavy");
+}
+
+TEST(Findings, FollowTheNumbersTheirDirectionAndTheirIntervals) {
+  const auto finding = [](const std::vector<double>& iops, std::uint64_t seeds,
+                          bool lower_is_better = false) {
+    Study study = varying({"drive.dies=1,2", "controller.scheme=wocs,ics,sca"});
+    study.seeds = seeds;
+    study.set_baseline({"controller.scheme=wocs"});
+    const Plan plan(study);
+    Panel panel = panels_of({"", "drive.dies", "controller.scheme"}, with_iops(plan, iops)).at(0);
+    if (lower_is_better) panel.metric.better = Metric::Better::less;
+    return finding_of(panel);
+  };
+  EXPECT_EQ(
+      finding({100, 110, 90, 200, 260, 200}, 1),
+      "On average over drive.dies, ics is best, at 120.0%; wocs is next, at 100.0%; sca is worst, at 95.0%. "
+      "Furthest from the baseline is ics at drive.dies=2, with 130.0%.");
+  EXPECT_THAT(finding({100, 110, 90, 200, 260, 200}, 1, true), HasSubstr("sca is best"));
+  EXPECT_THAT(finding({100, 100, 90, 200, 200, 180}, 1), HasSubstr("wocs and ics are best"));
+  EXPECT_EQ(finding({5, 5, 5, 7, 7, 7}, 1), "On average over drive.dies, all are alike, at 100.0%.");
+  // Two seeds that lie 10% apart give an interval of 12.7 times 5%.
+  EXPECT_THAT(finding({100, 100, 108, 118, 95, 105, 100, 100, 95, 105, 95, 105}, 2),
+              AllOf(HasSubstr("no difference is shown"), HasSubstr("113.0% +/- 63.5%, which may be noise")));
+}
+
+TEST(Panels, OfGroupsWithTheSameNumbersAreOne) {
+  const Scratch scratch;
+  const Plan plan(study_of(R"(
+    workload = [{ name = "a", group = "G" }, { name = "b", group = "G" },
+                { name = "c", group = "H" }, { name = "d", group = "H" }]
+    axis = [{ key = "drive.dies", values = [1, 2] }])"));
+  const Figure figure{"", "drive.dies"};
+  const std::vector<Panel> same = panels_of(figure, with_iops(plan, {1, 2, 1, 2, 1, 2, 1, 2}));
+  ASSERT_EQ(same.size(), 1);
+  EXPECT_EQ(same[0].title(), "G and H: IOPS");
+  EXPECT_EQ(panels_of(figure, with_iops(plan, {1, 2, 1, 2, 1, 2, 1, 3})).size(), 2);
 }
 
 TEST(TraceFolders, GiveEachFileItsFormatAndKeys) {

@@ -24,15 +24,28 @@ function formats(extra) {
   return {
     plain: known(plain),
     share: known((value) => `${(100 * value).toFixed(1 + extra)}%`),
-    time: known(scaled(Object.entries({ ns: 1e-3, µs: 1, ms: 1e3, s: 1e6 }))),
+    time: known(scaled(Object.entries({ ns: 1e-3, us: 1, ms: 1e3, s: 1e6 }))),
     bytes: known(scaled(["B", "KiB", "MiB", "GiB", "TiB"].map((name, i) => [name, 1024 ** i]))),
+    capacity: known(scaled(["B", "kB", "MB", "GB", "TB"].map((name, i) => [name, 1000 ** i]))),
     energy: known((value) => `${plain(value)} mJ`),
   };
 }
 const format = formats(0);
 
 /** The heading of a column of bare numbers. */
-const withUnit = (name, unit) => name + ({ time: " (us)", bytes: " (bytes)", energy: " (mJ)" }[unit] ?? "");
+const withUnit = (name, unit) =>
+  name + ({ time: " (us)", bytes: " (bytes)", capacity: " (bytes)", energy: " (mJ)" }[unit] ?? "");
+
+/** The verdicts on a run's steady state; see docs/results.md. */
+const stateMeanings = {
+  steady: "the rate is even, and would last",
+  fresh: "the load writes, and the drive has not begun to collect, so the rate would not last",
+  transient: "the drive is on its way to another state, so the rate would not last",
+  unsettled: "the rate is uneven, or the run is too short to judge",
+};
+
+/** Of text that the terminal shows too. */
+const typeset = (text) => text.replaceAll(" +/- ", "\u00a0±\u00a0");
 
 const spaced = (name) => name.replaceAll("_", " ");
 const card = (title, ...children) =>
@@ -43,12 +56,13 @@ const cards = (...children) => el("div", { className: "cards" }, ...children);
 const words = (command) => command.split(/(?<= )/).map((word) => el("span", {}, word));
 
 /** What a chart must say of its report once it has left it. */
-let provenance = "";
+const provenance = {};
 
+/** The lines of `essence` go with each saved chart. */
 function heading(title, essence, ...lines) {
-  provenance = `${title}. ${essence}`;
+  Object.assign(provenance, { title, text: [`${title}.`, ...essence].filter(Boolean).join(" ") });
   document.title = `${title} - nandscope`;
-  show(el("h1", {}, title), ...[essence, ...lines].map((line) => line && el("p", {}, line)));
+  show(el("h1", {}, title), ...[...essence, ...lines].map((line) => line && el("p", {}, line)));
 }
 
 function show(...children) {
@@ -60,14 +74,16 @@ function section(title, note, ...children) {
 }
 
 function notices(problems, remarks) {
-  const list = (lines, kind) =>
-    lines.length > 0 &&
-    el(
-      "ul",
-      { className: `notices ${kind}` },
-      lines.map((line) => el("li", {}, line)),
+  const mostShown = 6;
+  const list = (lines) => el("ul", {}, ...lines.map((line) => el("li", {}, line)));
+  const box = (lines, kind) => {
+    const rest = lines.slice(mostShown);
+    const more = rest.length > 0 && el("details", {}, el("summary", {}, `${rest.length} more`), list(rest));
+    return (
+      lines.length > 0 && el("div", { className: `notices ${kind}` }, list(lines.slice(0, mostShown)), more)
     );
-  show(list(problems, "problems"), list(remarks, "remarks"));
+  };
+  show(box(problems, "problems"), box(remarks, "remarks"));
 }
 
 /** The first `textColumns` hold names and the rest numbers. `whole` gives what is to be printed. */
@@ -76,7 +92,9 @@ function table(head, rows, textColumns = 1) {
     el(
       "tr",
       {},
-      cells.map((cell, i) => el(tag, { className: i < textColumns ? "text" : "" }, cell)),
+      cells.map((cell, i) =>
+        el(tag, { className: i >= textColumns ? "" : cell.length > 30 ? "text long" : "text" }, cell),
+      ),
     );
   const body = el(
     "tbody",

@@ -1,6 +1,6 @@
-// Paper cannot scroll or turn a table's pages, so for printing everything is laid out in full.
+// Paper cannot scroll or turn a table's pages, so for printing tables are unfolded and split.
 
-const paper = { width: 640, characters: 105 }; // What fits across A4 and Letter.
+const paper = { width: 640, characters: 105, chartHeight: 240 }; // For two charts on a sheet of A4 or Letter.
 
 /** The table in parts that fit the paper, each with the columns of names. */
 function paperTables({ head, rows, textColumns }) {
@@ -24,12 +24,17 @@ function paperTables({ head, rows, textColumns }) {
 addEventListener("beforeprint", () => {
   for (const scroller of document.querySelectorAll(".scroll")) {
     const command = scroller.querySelector(".repeat")?.cloneNode(true);
-    scroller.after(el("div", { className: "paper" }, paperTables(scroller.whole()), command));
+    const whole = scroller.whole();
+    scroller.after(
+      el("div", { className: "paper" }, paperTables(whole), whole.note && el("p", {}, whole.note), command),
+    );
   }
   document.querySelectorAll("details:not([open])").forEach((details) => {
     details.open = details.openedForPaper = true;
   });
-  Object.values(Chart.instances).forEach((drawn) => drawn.resize(paper.width, drawn.height));
+  Object.values(Chart.instances).forEach((drawn) =>
+    drawn.resize(paper.width, Math.min(drawn.height, paper.chartHeight)),
+  );
 });
 
 addEventListener("afterprint", () => {

@@ -13,24 +13,24 @@ function mix() {
 }
 
 function overview() {
-  const { drive, bus, workload } = config;
+  const { workload } = config;
   const writeSize = workload.write_size === "0" ? "" : ` (writes of ${workload.write_size})`;
   const load = result.streams
     ? `streams ${Object.keys(result.streams).join(", ")}`
     : workload.trace || `${workload.pattern} ${workload.size}${writeSize}`;
+  const { checks } = result;
+  const { verdict } = result.steady_state;
   heading(
-    `${config.controller.scheme}: ${load}, ${mix()}`,
-    `${drive.channels} channels × ${drive.ways} ways × ${drive.dies} dies × ${drive.planes} planes, ` +
-      `${format.bytes(result.capacity_bytes)}, at ${bus.rate} MT/s with ${bus.timing} timing and ` +
-      `${result.controller_pins} controller pins a channel.`,
-    `${format.plain(host.requests)} requests in ${format.time(host.time_us)}, at a depth of up to ` +
-      `${(!result.streams && workload.queue_depth) || config.host.queue_depth}. ${format.plain(result.checks.reads_verified)} reads verified, ` +
-      `${result.checks.data_mismatches} data mismatches, ${result.checks.protocol_violations} protocol violations.`,
+    `${data.name}, ${data.state}: ${load}, ${mix()}`,
+    [`Drive: ${data.drive}.`, `The run is ${verdict}: ${stateMeanings[verdict]}.`],
+    `${format.plain(host.requests)} requests in ${format.time(host.time_us)}, at up to ${data.depth}. ` +
+      `${format.plain(checks.reads_verified)} reads verified, ${checks.data_mismatches} data mismatches, ` +
+      `${checks.protocol_violations} protocol violations.`,
   );
   const partial = result.partial ? ["The run did not finish: these figures cover only what was done."] : [];
   notices([...partial, ...result.errors], result.notes);
   const tiles = {
-    [result.steady_state.verdict === "unsettled" ? "IOPS" : `IOPS, ${result.steady_state.verdict}`]: format.plain(host.iops),
+    [`IOPS, ${verdict}`]: format.plain(host.iops),
     "MB/s": format.plain(host.mb_per_s),
     "mean latency": format.time(host.latency_us.all.mean),
     "p99.99 latency": format.time(host.latency_us.all.p99_99),
@@ -41,13 +41,43 @@ function overview() {
   show(el("div", { className: "tiles" }, Object.entries(tiles).map(tile)));
 }
 
+/** The operations that a stream or the host did, each with its count. */
+const operationsOf = (load) =>
+  Object.entries({ read: load.reads, write: load.writes, trim: load.trims, flush: load.flushes }).filter(
+    ([, count]) => count > 0,
+  );
+
+const latencyHeads = Object.keys(host.latency_us.all).map((name) => name.replace("_", "."));
+const latencyCells = (load, op) => Object.values(load.latency_us[op]).map(format.time);
+
+function streams() {
+  if (!result.streams) return;
+  const all = Object.entries(result.streams);
+  // By Little's law.
+  const meanDepth = ({ iops, latency_us: { all } }) => (all.mean === null ? null : (iops * all.mean) / 1e6);
+  const rates = all.map(([name, load]) => [
+    name,
+    ...[load.requests, load.iops, load.mb_per_s, meanDepth(load), data.depths[name]].map(format.plain),
+  ]);
+  const latencies = all.flatMap(([name, load]) =>
+    operationsOf(load).map(([op, count]) => [name, op, format.plain(count), ...latencyCells(load, op)]),
+  );
+  section(
+    "Streams",
+    "Each stream's rates are over its own time. Its mean depth counts the requests that wait in the host too.",
+    card("Throughput", table(["stream", "requests", "IOPS", "MB/s", "mean depth", "depth allowed"], rates)),
+    card("Latency by operation", table(["stream", "operation", "requests", ...latencyHeads], latencies, 2)),
+  );
+}
+
 /** `lines` maps a name to its points. `x` and `y` each have a `title`, a `unit`, and any further options. */
 function lineChart(title, lines, x, y, whyEmpty) {
+  const colours = coloursOf(Object.keys(lines), { ...ownColours, mean: colour(3), longest: colour(7) });
   const datasets = Object.entries(lines).map(([label, points], i) => ({
     label,
     data: points,
     pointRadius: points.length > 1 ? 0 : 3,
-    ...inColour(colour(i)),
+    ...inColour(colours[i]),
   }));
   const options = {
     scales: {
@@ -87,27 +117,19 @@ function latency() {
   const ticks = { stepSize: 1, callback: (x) => `p${Number((100 - 100 * 10 ** -x).toFixed(4))}` };
   const nines = { title: "percentile", min: 0, suggestedMax: 1, ticks };
   const tooFew = "There are too few requests for a percentile.";
-  const owners = [
-    ...kinds.map((kind) => [kind, host.latency_us[kind]]),
-    ["all", host.latency_us.all],
-    ...Object.entries(result.streams ?? {}).map(([name, stream]) => [
-      `stream ${name}`,
-      stream.latency_us.all,
-    ]),
-  ];
-  const columns = Object.keys(host.latency_us.all).map((name) => name.replace("_", "."));
+  const owners = [...operationsOf(host).map(([op]) => op), "all"];
   section(
     "Latency",
     "",
     cards(
-      lineChart("Distribution, up to p99.9", body, latencyAxis, { title: "requests done", unit: "share" }, tooFew),
-      lineChart("Tail", tail, nines, latencyAxis, tooFew),
+      lineChart("Latency up to p99.9", body, latencyAxis, { title: "requests done", unit: "share" }, tooFew),
+      lineChart("The tail of the latency", tail, nines, latencyAxis, tooFew),
     ),
     card(
       "",
       table(
-        ["", ...columns],
-        owners.map(([name, row]) => [name, ...Object.values(row).map(format.time)]),
+        ["", ...latencyHeads],
+        owners.map((op) => [op, ...latencyCells(host, op)]),
       ),
     ),
   );
@@ -135,12 +157,12 @@ function bottleneck() {
       chartCard({
         title: "Utilisation",
         caption: "Of the busiest bus and die, and of the places in the host's queue.",
-        about: `Bottleneck: ${data.bottleneck}`,
+        about: [`Bottleneck: ${data.bottleneck}`],
         config: { type: "bar", data: { labels: busy.map(([name]) => name), datasets }, options },
         numbers: () => [["resource", "utilisation"], ...busy],
         height: 80 + 36 * busy.length,
       }),
-      shareBars("Where its time goes", { [resource]: uses }, "share", { idle: "#dde2e9" }),
+      shareBars("Where its time goes", { [resource]: uses }, "share"),
     ),
   );
 }
@@ -152,10 +174,7 @@ function timeSpent() {
   section(
     "Where the time went",
     "A die's notice time runs from when it is ready until the controller knows. An idle poll delays nothing.",
-    cards(
-      shareBars("The mean request", requests, "time", { buffer: grey }),
-      shareBars("The buses", buses, "share", { idle: "#dde2e9", idle_poll: grey }),
-    ),
+    cards(shareBars("The mean request", requests, "time"), shareBars("The buses", buses, "share")),
   );
 }
 
@@ -170,8 +189,14 @@ function overTime() {
     "Over time",
     `By when requests complete, in steps of ${format.time(series.step_us)}.`,
     cards(
-      lineChart("Throughput", rates, time, { title: "MB/s", unit: "plain" }, "No request read or wrote data."),
-      lineChart("Latency", waits, time, latencyAxis, "The requests took no time."),
+      lineChart(
+        "Throughput over time",
+        rates,
+        time,
+        { title: "MB/s", unit: "plain" },
+        "No request read or wrote data.",
+      ),
+      lineChart("Latency over time", waits, time, latencyAxis, "The requests took no time."),
     ),
   );
 }
@@ -243,21 +268,21 @@ function dieMap(title, values, unit) {
 }
 
 function diesAndWear() {
-  const { ftl } = result;
+  const { ftl, flash } = result;
   const { total, ...energy } = result.energy_mj;
   section(
     "Dies",
     "",
     cards(
       dieMap("Time in an array operation", result.utilisation.dies, "share"),
-      ftl.die_writes.some(Boolean) && dieMap("Pages written", ftl.die_writes, "plain"),
+      flash.page_programs > 0 && dieMap("Pages written", flash.die_programs, "plain"),
     ),
   );
   const wear = {
     "Pages written by the host": ftl.host_page_writes,
-    "Pages programmed": result.flash.page_programs,
+    "Pages programmed": flash.page_programs,
     "Pages moved by collection": ftl.gc_page_moves,
-    "Blocks erased": result.flash.block_erases,
+    "Blocks erased": flash.block_erases,
     "Erases of the least worn block": ftl.wear.min,
     "Erases of the mean block": ftl.wear.mean,
     "Erases of the most worn block": ftl.wear.max,
@@ -280,13 +305,16 @@ function diesAndWear() {
   );
 }
 
+/** A stream shows only what it does not take from the workload. */
 function keys(values, defaults, path = "") {
   const isSection = ([, value]) => value.constructor === Object;
+  const isStream = /^stream\..+\.$/.test(path);
+  const differs = ([name, value]) => `${value}` !== `${(isStream ? config.workload : defaults)?.[name]}`;
   const entries = Object.entries(values);
   const rows = entries
-    .filter((entry) => !isSection(entry))
+    .filter((entry) => !isSection(entry) && (!isStream || differs(entry)))
     .map(([name, value]) => {
-      const className = `${value}` === `${defaults?.[name]}` ? "" : "changed";
+      const className = differs([name, value]) ? "changed" : "";
       return el("div", { className }, el("span", {}, name), el("span", {}, [value].flat().join(", ")));
     });
   const inner = entries
@@ -296,6 +324,7 @@ function keys(values, defaults, path = "") {
 }
 
 overview();
+streams();
 bottleneck();
 latency();
 timeSpent();
@@ -304,6 +333,6 @@ diesAndWear();
 section("To repeat this run", "", el("pre", {}, words(data.command)));
 section(
   "Configuration",
-  "Every effective key. Those in blue differ from the defaults.",
+  "Every effective key. Those in blue differ from the defaults. A stream takes the rest from the workload.",
   card("", el("div", { className: "keys" }, keys(config, data.defaults))),
 );

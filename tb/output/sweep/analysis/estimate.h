@@ -8,6 +8,8 @@ namespace nandscope::tb {
 struct Estimate {
   double mean = 0;
   double margin = 0;  ///< Half the width of the 95% confidence interval, by Student's t; 0 for one sample.
+
+  bool operator==(const Estimate& other) const { return mean == other.mean && margin == other.margin; }
 };
 
 Estimate estimate(const std::vector<double>& samples);

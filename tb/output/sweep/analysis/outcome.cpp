@@ -29,8 +29,9 @@ void Outcome::add(const Json& result) {
   point.notes = result.at("notes").get<std::vector<std::string>>();
   for_each_leaf(result, [&](const std::string& path, const Json& value) {
     if (absl::StartsWith(path, "config.") || path == "notes") return;
-    if (path == "bottleneck.resource") {
-      point.bottleneck = value.is_null() ? "" : value.get<std::string>();
+    for (const Word which : {bottleneck, state}) {
+      if (path != word_paths[which]) continue;
+      point.words[which] = value.is_null() ? "" : value.get<std::string>();
       return;
     }
     point.digest = digest(value.dump(), point.digest);
@@ -50,10 +51,10 @@ double Outcome::number(std::size_t point, const std::string& path) const {
   return column != columns_.end() && column->second < numbers.size() ? numbers[column->second] : NAN;
 }
 
-std::string Outcome::bottlenecks(std::size_t cell) const {
+std::string Outcome::words(std::size_t cell, Word which) const {
   std::set<std::string> names;
   for (std::size_t seed = 0; seed < plan_.study().seeds; ++seed)
-    names.insert(bottleneck(plan_.point_at(cell, seed)));
+    names.insert(word(plan_.point_at(cell, seed), which));
   names.erase("");
   return names.empty() ? "-" : fmt::to_string(fmt::join(names, " or "));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 
 #include "tb/monitors/stats/json.h"
@@ -15,6 +16,10 @@ std::string estimate_text(Estimate value, Metric metric, bool relative);
 /// The numbers of every point of a plan. Those that it lacks, and all of a point that failed, are NaN.
 class Outcome {
  public:
+  /// The results that are names, and their paths.
+  enum Word : std::uint8_t { bottleneck, state };
+  static constexpr std::array word_paths{"bottleneck.resource", "steady_state.verdict"};
+
   explicit Outcome(const Plan& plan);
 
   /// One of these for each point, in order.
@@ -30,9 +35,9 @@ class Outcome {
   /// What its run remarked on, such as a trace that was packed.
   const std::vector<std::string>& notes(std::size_t point) const { return points_[point].notes; }
   /// Empty if it failed.
-  const std::string& bottleneck(std::size_t point) const { return points_[point].bottleneck; }
-  /// Those of its seeds, as in "bus or dies".
-  std::string bottlenecks(std::size_t cell) const;
+  const std::string& word(std::size_t point, Word which) const { return points_[point].words[which]; }
+  /// Those of the cell's seeds, as in "bus or dies".
+  std::string words(std::size_t cell, Word which) const;
 
   /// What the cell's workload is judged by.
   Metric judge(std::size_t cell) const;
@@ -51,7 +56,8 @@ class Outcome {
   struct Point {
     std::vector<double> numbers;  // By column.
     std::uint64_t digest = 0;
-    std::string failure, bottleneck;
+    std::string failure;
+    std::array<std::string, word_paths.size()> words;
     std::vector<std::string> notes;
   };
 

@@ -8,9 +8,7 @@
 namespace nandscope::tb {
 namespace {
 
-constexpr std::size_t most_series = 8;  // That a reader can tell apart.
-
-using CellList = std::vector<std::size_t>;
+constexpr std::size_t most_series = 12;  // That a reader can tell apart.
 
 /// The cells by their value on an axis, in its order, without the positions that none has.
 std::vector<CellList> split(const Plan& plan, const CellList& cells, std::size_t axis) {
@@ -85,29 +83,35 @@ Panel panel_of(const CellList& cells, const Metric& metric, const Figure& figure
   const std::size_t x = study.axis(figure.x);
   Panel panel;
   panel.metric = metric;
-  panel.relative = figure.relative && !outcome.baseline_name().empty();
+  panel.relative = figure.relative && figure.against.empty() && !outcome.baseline_name().empty();
   panel.group = plan.value(cells[0], 0).group;
-  panel.title = (panel.group.empty() ? "" : panel.group + ": ") + panel.metric.title;
-  if (panel.relative) panel.title += " relative to " + outcome.baseline_name();
+  if (panel.relative) panel.baseline_name = outcome.baseline_name();
+  if (!figure.against.empty()) panel.against = metric_called(figure.against);
   panel.scope = scope_of(cells, figure, plan);
   panel.x_axis = study.axes[x].name;
+  panel.xs_are_loads = study.axes[x].condition;
   panel.numeric = study.axes[x].is_numeric() || figure.style == Figure::Style::lines;
   for (const CellList& part : split(plan, cells, x)) panel.xs.push_back(plan.value(part[0], x).name);
-  const bool with_average = x == 0 && panel.xs.size() > 1 && panel.relative;
-  if (with_average) panel.xs.emplace_back("average");
+  panel.with_average = x == 0 && panel.xs.size() > 1 && panel.relative;
+  if (panel.with_average) panel.xs.emplace_back("average");
 
   const auto add_series = [&](const std::string& name, const CellList& members) {
     panel.series.push_back(name);
     std::vector<Estimate>& values = panel.values.emplace_back();
-    for (const CellList& part : split(plan, members, x))
+    std::vector<Estimate>& places = panel.places.emplace_back();
+    for (const CellList& part : split(plan, members, x)) {
       values.push_back(outcome.measure(part, panel.metric, panel.relative));
-    if (with_average) values.push_back(outcome.measure(members, panel.metric, true));
+      if (panel.against) places.push_back(outcome.measure(part, *panel.against, false));
+    }
+    panel.averages.push_back(outcome.measure(members, panel.metric, panel.relative));
+    if (panel.with_average) values.push_back(panel.averages.back());
   };
   if (figure.series.empty()) {
     add_series(panel.metric.title, cells);
   } else {
     const std::size_t axis = study.axis(figure.series);
     panel.series_axis = study.axes[axis].name;
+    panel.series_are_loads = study.axes[axis].condition;
     if (outcome.baseline_name() == panel.series_axis + '=' + study.axes[axis].baseline)
       panel.baseline = study.axes[axis].baseline;
     for (const CellList& part : split(plan, cells, axis)) add_series(plan.value(part[0], axis).name, part);
@@ -115,14 +119,30 @@ Panel panel_of(const CellList& cells, const Metric& metric, const Figure& figure
   return panel;
 }
 
+bool same_numbers(const Panel& a, const Panel& b) {
+  return a.group != b.group && a.scope == b.scope && a.metric.path == b.metric.path && a.xs == b.xs &&
+         a.values == b.values && a.places == b.places;
+}
+
 }  // namespace
+
+std::string Panel::title() const {
+  return (group.empty() ? "" : group + ": ") + metric.title + (against ? " against " + against->title : "") +
+         (relative ? " relative to " + baseline_name : "");
+}
 
 std::vector<Panel> panels_of(const Figure& figure, const Outcome& outcome) {
   std::vector<Panel> panels;
+  const auto add = [&](const CellList& cells, const Metric& metric) {
+    const Panel panel = panel_of(cells, metric, figure, outcome);
+    const auto twin = std::find_if(panels.begin(), panels.end(),
+                                   [&](const Panel& other) { return same_numbers(panel, other); });
+    if (twin == panels.end()) return panels.push_back(panel);
+    twin->group += " and " + panel.group;
+  };
   for (const CellList& cells : grouped(cells_of(figure, outcome.plan()), figure, outcome)) {
-    if (figure.metrics.empty()) panels.push_back(panel_of(cells, outcome.judge(cells[0]), figure, outcome));
-    for (const std::string& metric : figure.metrics)
-      panels.push_back(panel_of(cells, metric_called(metric), figure, outcome));
+    if (figure.metrics.empty()) add(cells, outcome.judge(cells[0]));
+    for (const std::string& metric : figure.metrics) add(cells, metric_called(metric));
   }
   return panels;
 }
@@ -132,18 +152,23 @@ TextRows joined(const std::vector<Panel>& panels) {
   for (const Panel& panel : panels) {
     for (std::size_t x = 0; x < panel.xs.size(); ++x) {
       // Along any axis but the workloads, each group has the same xs.
-      const bool apart = panel.x_axis != "workload" && !panel.group.empty();
+      const bool apart =
+          panel.x_axis != "workload" && !panel.group.empty() && panels[0].group != panels.back().group;
       const std::string name = (apart ? panel.group + ": " : "") + panel.xs[x];
       const auto named = [&name](const auto& row) { return row[0] == name; };
       const std::size_t row = std::find_if(rows.begin() + 1, rows.end(), named) - rows.begin();
       if (row == rows.size()) rows.push_back({name});
-      for (std::size_t i = 0; i < panel.series.size(); ++i) {
+      const auto put = [&](const Metric& metric, std::size_t series, const std::string& text) {
         const std::string head =
-            panel.metric.title + (panel.series_axis.empty() ? "" : ", " + panel.series[i]);
+            metric.title + (panel.series_axis.empty() ? "" : ", " + panel.series[series]);
         const std::size_t column = std::find(rows[0].begin() + 1, rows[0].end(), head) - rows[0].begin();
         if (column == rows[0].size()) rows[0].push_back(head);
         rows[row].resize(rows[0].size());
-        rows[row][column] = panel.text(i, x);
+        rows[row][column] = text;
+      };
+      for (std::size_t i = 0; i < panel.series.size(); ++i) {
+        if (panel.against) put(*panel.against, i, estimate_text(panel.places[i][x], *panel.against, false));
+        put(panel.metric, i, panel.text(i, x));
       }
     }
   }

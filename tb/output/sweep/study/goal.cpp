@@ -10,34 +10,55 @@
 #include "tb/io/words.h"
 
 namespace nandscope::tb {
+namespace {
+
+/// What stands before the last colon, if there is one, and what stands after it.
+std::pair<std::string, std::string> split_at_colon(const std::string& text) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string::npos) return {"", stripped(text)};
+  return {stripped(text.substr(0, colon)), stripped(text.substr(colon + 1))};
+}
+
+}  // namespace
 
 Limit::Limit(std::string typed) : text(std::move(typed)) {
-  const std::size_t begin = text.find_first_of("<=>");
-  const std::size_t end = text.find_first_not_of("<=>", begin);
-  require(begin > 0 && end != std::string::npos,
-          "'{}' is no limit: expected a form such as 'p99_99<1ms' or 'iops>=500k', in quotes for the shell",
-          text);
-  const std::string relation = text.substr(begin, end - begin);
+  const auto [name, rest] = split_at_colon(text);
+  const std::size_t begin = rest.find_first_of("<=>");
+  const std::size_t end = rest.find_first_not_of("<=>", begin);
+  require(
+      begin > 0 && end != std::string::npos,
+      "'{}' is no limit: expected a form such as 'p99_99<1ms' or 'WORKLOAD:iops>=500k', in quotes for the "
+      "shell",
+      text);
+  const std::string relation = rest.substr(begin, end - begin);
   choose_name("relation", relation, {"<", "<=", "=", "==", ">=", ">"});
   below = absl::StrContains(relation, '<');
   at = absl::StrContains(relation, '=');
   above = absl::StrContains(relation, '>');
-  metric = metric_called(stripped(text.substr(0, begin)));
-  bound = metric.parse(stripped(text.substr(end)));
+  load = name;
+  metric = metric_called(stripped(rest.substr(0, begin)));
+  bound = metric.parse(stripped(rest.substr(end)));
 }
 
 bool Limit::admits(double value) const {
   return (below && value < bound) || (at && value == bound) || (above && value > bound);
 }
 
-Metric aim_called(const std::string& name) {
-  const bool most = absl::StartsWithIgnoreCase(name, "max:"),
-             least = absl::StartsWithIgnoreCase(name, "min:");
-  Metric metric = metric_called(most || least ? name.substr(4) : name);
-  if (most || least) metric.better = most ? Metric::Better::more : Metric::Better::less;
-  require(metric.better != Metric::Better::unknown,
-          "say which way {0} is best: --best max:{0} or --best min:{0}", name);
-  return metric;
+bool Goal::spans_loads() const {
+  const auto is_bound = [](const Criterion& criterion) { return !criterion.load.empty(); };
+  return (aim && is_bound(*aim)) || std::any_of(limits.begin(), limits.end(), is_bound);
+}
+
+Criterion aim_called(const std::string& typed) {
+  const auto [before, name] = split_at_colon(typed);
+  const auto [load, way] = split_at_colon(before);
+  const bool most = same_name(way, "max"), least = same_name(way, "min");
+  Criterion aim{metric_called(name), most || least ? load : before};
+  if (most || least) aim.metric.better = most ? Metric::Better::more : Metric::Better::less;
+  require(aim.metric.better != Metric::Better::unknown,
+          "say which way {0} is best: --best {1}max:{0} or --best {1}min:{0}", name,
+          before.empty() ? "" : before + ':');
+  return aim;
 }
 
 }  // namespace nandscope::tb

@@ -1,5 +1,6 @@
 #include "tb/output/sweep/study/metric.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
 #include <cmath>
@@ -17,7 +18,7 @@ const std::vector<Metric>& named_metrics() {
   constexpr Metric::Better more = Metric::Better::more, less = Metric::Better::less;
   static const std::vector<Metric> metrics{
       {"iops", "host.iops", "IOPS", plain, more},
-      {"mb_per_s", "host.mb_per_s", "MB/s", plain, more},
+      {"mb_per_s", "host.mb_per_s", "MB/s", Unit::mb_per_s, more},
       {"mean", "host.latency_us.all.mean", "mean latency", time, less},
       {"read_mean", "host.latency_us.read.mean", "read latency", time, less},
       {"write_mean", "host.latency_us.write.mean", "write latency", time, less},
@@ -44,12 +45,12 @@ const std::vector<Metric>& named_metrics() {
       {"status_reads", "flash.status_reads", "status reads", plain, less},
       {"erases", "flash.block_erases", "erases", plain, less},
       {"waf", "ftl.write_amplification", "write amplification", plain, less},
-      {"energy", "energy_mj.total", "energy (mJ)", plain, less},
-      {"power", "flash_power_w", "flash power (W)", plain, less},
+      {"energy", "energy_mj.total", "energy (mJ)", Unit::millijoules, less},
+      {"power", "flash_power_w", "flash power (W)", Unit::watts, less},
       {"pins", "controller_pins", "pins a channel", plain, less},
       {"total_pins", "total_pins", "total pins", plain, less},
       {"total_dies", "total_dies", "total dies", plain, less},
-      {"capacity", "capacity_bytes", "capacity", Unit::bytes, more},
+      {"capacity", "capacity_bytes", "capacity", Unit::capacity, more},
       {"spare", "spare", "spare", share},
   };
   return metrics;
@@ -60,6 +61,9 @@ Metric::Unit unit_of(std::string path) {
     path.erase(0, path.find('.', path.find('.') + 1));  // The user's name.
   if (absl::StrContains(path + '.', "_us.")) return Metric::Unit::microseconds;
   if (absl::StrContains(path, "bytes")) return Metric::Unit::bytes;
+  if (absl::EndsWith(path, "mb_per_s")) return Metric::Unit::mb_per_s;
+  if (absl::EndsWith(path, "_w")) return Metric::Unit::watts;
+  if (absl::StartsWith(path, "energy_mj.")) return Metric::Unit::millijoules;
   for (const char* shares :
        {"bus.", "command_bus.", "bottleneck.", "steady_state.range", "steady_state.trend"}) {
     if (absl::StartsWith(path, shares)) return Metric::Unit::share;
@@ -94,12 +98,26 @@ std::string Metric::text(double value, double margin) const {
   if (margin > 0) return text(value) + " +/- " + text(margin);
   if (unit == Unit::microseconds) return readable_time(value);
   if (unit == Unit::bytes) return readable_size(value);
+  if (unit == Unit::capacity) return readable_capacity(value);
   return unit == Unit::share ? readable_share(value) : readable_number(value);
 }
 
 double Metric::parse(std::string_view typed) const {
-  if (unit == Unit::microseconds) return in_us(parse_time(typed));
-  return unit == Unit::bytes ? static_cast<double>(parse_size(typed)) : parse_number(typed);
+  const std::string lower = absl::AsciiStrToLower(std::string(typed));
+  // Not a digit, nor k, M or G.
+  const bool has_unit = lower.find_first_not_of("0123456789.e+-_ kmg") != std::string::npos;
+  switch (unit) {
+    case Unit::microseconds: return in_us(parse_time(typed));
+    case Unit::bytes: return static_cast<double>(parse_size(typed));
+    case Unit::capacity: return static_cast<double>(parse_capacity(typed));
+    case Unit::mb_per_s:
+      return has_unit ? static_cast<double>(parse_bandwidth(typed)) / 1e6 : parse_number(typed);
+    case Unit::watts: return has_unit ? parse_watts(typed) : parse_number(typed);
+    case Unit::millijoules: return has_unit ? parse_millijoules(typed) : parse_number(typed);
+    default: break;
+  }
+  const bool in_iops = absl::EndsWith(path, "iops") && absl::EndsWith(lower, "iops");
+  return parse_number(typed.substr(0, typed.size() - (in_iops ? 4 : 0)));
 }
 
 }  // namespace nandscope::tb

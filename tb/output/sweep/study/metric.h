@@ -8,7 +8,16 @@ namespace nandscope::tb {
 
 /// A number in a run's results.
 struct Metric {
-  enum class Unit : std::uint8_t { plain, microseconds, share, bytes };
+  enum class Unit : std::uint8_t {
+    plain,
+    microseconds,
+    share,
+    bytes,
+    capacity,
+    mb_per_s,
+    watts,
+    millijoules
+  };
   enum class Better : std::uint8_t { unknown, more, less };
 
   std::string name;
@@ -19,7 +28,8 @@ struct Metric {
 
   /// For people.
   std::string text(double value, double margin = 0) const;
-  /// As people type it. Throws an InputError.
+  /// As people type it, with any unit of its kind. A bare number is in the unit of its title.
+  /// Throws an InputError.
   double parse(std::string_view typed) const;
 };
 

@@ -123,6 +123,35 @@ std::vector<std::size_t> Plan::named_axes() const {
   return axes;
 }
 
+std::vector<std::size_t> Plan::design_axes() const {
+  std::vector<std::size_t> axes;
+  for (std::size_t axis = 0; axis < study_.axes.size(); ++axis) {
+    if (!study_.axes[axis].condition) axes.push_back(axis);
+  }
+  return axes;
+}
+
+std::vector<CellList> Plan::grouped_by(bool conditions) const {
+  std::vector<CellList> groups;
+  for (std::size_t cell = 0; cell < cells(); ++cell) {
+    std::size_t group = 0;
+    for (std::size_t axis = 0; axis < study_.axes.size(); ++axis) {
+      const Axis& each = study_.axes[axis];
+      if (each.condition == conditions) group = group * each.values.size() + position(cell, axis);
+    }
+    if (group == groups.size()) groups.emplace_back();
+    groups[group].push_back(cell);
+  }
+  return groups;
+}
+
+bool Plan::is_under(std::size_t cell, const std::string& load) const {
+  for (std::size_t axis = 0; axis < study_.axes.size(); ++axis) {
+    if (study_.axes[axis].condition && value(cell, axis).name == load) return true;
+  }
+  return load.empty();
+}
+
 Config Plan::config(std::size_t point) const {
   Config config = base_;
   // Presets and named sets go first, so that none undoes a key that is varied by itself.
@@ -138,17 +167,26 @@ Config Plan::config(std::size_t point) const {
   return config;
 }
 
-std::string Plan::cell_label(std::size_t cell) const {
+std::string Plan::label_on(const std::vector<std::size_t>& axes, std::size_t cell) const {
   std::vector<std::string> parts;
-  for (const std::size_t axis : named_axes())
-    parts.push_back(study_.axes[axis].name + '=' + value(cell, axis).name);
+  parts.reserve(axes.size());
+  for (const std::size_t axis : axes) parts.push_back(study_.axes[axis].name + '=' + value(cell, axis).name);
   return parts.empty() ? "the only choice" : fmt::to_string(fmt::join(parts, ", "));
+}
+
+std::string Plan::load_name(std::size_t cell) const {
+  std::vector<std::string> parts;
+  for (const std::size_t axis : named_axes()) {
+    const Axis& each = study_.axes[axis];
+    if (each.condition) parts.push_back((each.key.empty() ? "" : each.name + '=') + value(cell, axis).name);
+  }
+  return fmt::to_string(fmt::join(parts, ", "));
 }
 
 std::string Plan::label(std::size_t point) const {
   std::string seed = fmt::format("seed {}", seed_of(point) + 1);
   if (named_axes().empty()) return seed;
-  return cell_label(cell_of(point)) + (study_.seeds > 1 ? ", " + seed : "");
+  return label_on(named_axes(), cell_of(point)) + (study_.seeds > 1 ? ", " + seed : "");
 }
 
 }  // namespace nandscope::tb

@@ -4,10 +4,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <numeric>
 #include <set>
 
-#include "hw/base/error.h"
+#include "hw/base/require.h"
 #include "tb/io/located.h"
 #include "tb/io/names.h"
 #include "tb/io/quantity.h"
@@ -61,6 +62,22 @@ std::vector<double> magnitudes(const std::vector<AxisValue>& values) {
     }
   }
   return {};
+}
+
+/// The value of a condition that `typed` names. A file's name may lack its extension.
+std::string load_called(const std::string& typed, const std::vector<Axis>& axes) {
+  std::vector<std::string> names, with_stem;
+  for (const Axis& axis : axes) {
+    for (const AxisValue& value : axis.values) {
+      if (!axis.condition || value.name.empty()) continue;
+      if (value.name == typed) return typed;
+      names.push_back(value.name);
+      if (std::filesystem::path(value.name).stem() == typed) with_stem.push_back(value.name);
+    }
+  }
+  require(!names.empty(), "'{}:' names a workload, but this sweep has none: add --job, --trace or a study",
+          typed);
+  return with_stem.size() == 1 ? with_stem[0] : names[choose_name("workload", typed, names)];
 }
 
 }  // namespace
@@ -118,6 +135,7 @@ std::size_t Study::axis(const std::string& name_or_key) const {
 void Study::vary(const std::string& argument) {
   const auto [key, list] = split_at_equals(argument, "a form such as bus.rate=400,800");
   const std::vector<std::string> texts = split_values(list);
+  own_keys.erase(key);
   for (Axis& axis : axes) {
     if (!axis.is_called(key)) continue;
     if (axis.key.empty()) {
@@ -136,6 +154,7 @@ void Study::vary(const std::string& argument) {
 
 void Study::set(const std::string& argument) {
   const auto [key, text] = split_at_equals(argument, "a form such as bus.rate=800");
+  own_keys.erase(key);
   for (Axis& axis : axes) {
     if (same_name(axis.key, key)) axis.values = Axis::of_key(key, {text}).values;
   }
@@ -152,13 +171,17 @@ void Study::set_baseline(const std::vector<std::string>& arguments) {
 }
 
 void Study::set_goal(const std::vector<std::string>& limits, const std::string& best) {
-  const auto show = [this](const Metric& metric) {
-    const auto same = [&metric](const std::string& name) { return metric_called(name).path == metric.path; };
-    if (std::none_of(metrics.begin(), metrics.end(), same)) metrics.push_back(metric.name);
+  const auto adopt = [this](Criterion& criterion) {
+    if (!criterion.load.empty()) criterion.load = load_called(criterion.load, axes);
+    const auto same = [&](const std::string& name) {
+      return metric_called(name).path == criterion.metric.path;
+    };
+    if (std::none_of(metrics.begin(), metrics.end(), same)) metrics.push_back(criterion.metric.name);
   };
-  for (const std::string& limit : limits)
-    show(located("--where", [&] { return goal.limits.emplace_back(limit); }).metric);
-  if (!best.empty()) show(*(goal.aim = located("--best", [&] { return aim_called(best); })));
+  for (const std::string& limit : limits) located("--where", [&] { adopt(goal.limits.emplace_back(limit)); });
+  if (!best.empty()) located("--best", [&] { adopt(goal.aim.emplace(aim_called(best))); });
+  // To size a drive is to find the smallest that will do.
+  if (!goal.aim && goal.spans_loads()) adopt(goal.aim.emplace(aim_called("total_dies")));
   if (goal.aim || goal.empty()) return;
   for (const AxisValue& workload : workloads().values)
     aim_called(workload.metric.empty() ? metrics[0] : workload.metric);

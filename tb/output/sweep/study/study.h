@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct AxisValue {
   Change apply;
   std::string group{};   ///< Of a workload: those of a group are averaged together.
   std::string metric{};  ///< Of a workload: what it is judged by; if empty, the study's first metric.
+  std::string about{};   ///< What the name means.
 };
 
 struct Axis {
@@ -30,6 +32,8 @@ struct Axis {
   std::string key{};  ///< Empty if the values are named sets of keys.
   std::vector<AxisValue> values{};
   std::string baseline{};  ///< The name of the value that the others are compared with, if any.
+  std::string about{};
+  bool condition = false;  ///< Whether a design must face its values, as it does the workloads, or has one.
 
   /// An axis on which `key` takes each of `texts`.
   static Axis of_key(const std::string& key, const std::vector<std::string>& texts);
@@ -56,6 +60,7 @@ struct Figure {
   std::string note{};
   std::vector<std::string> groups{};  ///< Those of the workloads to show; if empty, all.
   Style style = Style::charts;
+  std::string against{};  ///< If any, the metric that places each x along the lower axis.
 };
 
 struct Study {
@@ -64,11 +69,13 @@ struct Study {
   std::vector<Change> base;       ///< Under every axis.
   std::vector<Change> overrides;  ///< On top of every axis.
   /// The first holds the workloads. One with no name stands for the workload that the keys describe.
-  std::vector<Axis> axes{{"workload", "", {{"", [](Config& /*config*/) {}}}}};
+  std::vector<Axis> axes{{"workload", "", {{"", [](Config& /*config*/) {}}}, "", "", true}};
   std::uint64_t seeds = 1;
   std::vector<std::string> metrics{"iops", "mb_per_s", "mean", "p99", "p99_99"};
   std::vector<Figure> figures;
   Goal goal;
+  /// The keys that a bundled study sets, and the user has not. If they have no effect, that is no news.
+  std::set<std::string> own_keys;
 
   const Axis& workloads() const { return axes[0]; }
   /// The index of the axis with this name or key.
@@ -80,7 +87,8 @@ struct Study {
   void set(const std::string& argument);
   /// `AXIS=VALUE`, for each axis on which the baseline lies.
   void set_baseline(const std::vector<std::string>& arguments);
-  /// Each of `limits` is as `p99<1ms`, and `best` may be empty. Their metrics join those shown.
+  /// Each of `limits` is as `p99<1ms` or `reads:p99<1ms`, and `best` may be empty. Their metrics join those
+  /// shown.
   void set_goal(const std::vector<std::string>& limits, const std::string& best);
 };
 

@@ -30,7 +30,7 @@ std::string read_metric(TomlFields& fields) {
 
 AxisValue read_workload(TomlFields& fields, const std::string& name, const std::string& trace,
                         std::string format) {
-  AxisValue value{name, {}, fields.text("group"), read_metric(fields)};
+  AxisValue value{name, {}, fields.text("group"), read_metric(fields), fields.text("about")};
   format = fields.text("format", format);
   value.apply = [trace, format, keys = fields.keys()](Config& config) {
     if (!trace.empty()) config.workload.trace = trace;
@@ -42,12 +42,17 @@ AxisValue read_workload(TomlFields& fields, const std::string& name, const std::
 
 Axis read_axis(TomlFields& fields) {
   const std::string key = fields.text("key");
+  const bool condition = fields.flag("condition", false);
   Axis axis;
   if (key.empty()) {
     if (!fields.texts("values").empty()) fields.fail("key = \"...\" is missing: values are those of one key");
     axis.name = fields.required("name");
-    for (TomlFields& value : fields.tables("value"))
-      axis.values.push_back({value.required("name"), value.keys()});
+    for (TomlFields& value : fields.tables("value")) {
+      const std::string name = value.required("name");
+      std::string about = value.text("about");
+      if (about.empty() && !condition) about = value.settings();  // A report describes loads itself.
+      axis.values.push_back({name, value.keys(), "", "", about});
+    }
   } else {
     const std::vector<std::string> texts = fields.texts("values");
     std::vector<std::string> meant = texts;
@@ -57,6 +62,8 @@ Axis read_axis(TomlFields& fields) {
     axis.name = fields.text("name", key);
   }
   axis.baseline = fields.text("baseline");
+  axis.about = fields.text("about");
+  axis.condition = condition;
   fields.expect_no_more();
   fields.checked([&] {
     axis.check();
@@ -69,6 +76,7 @@ Figure read_figure(TomlFields& fields, const Study& study) {
   Figure figure{fields.required("title"), fields.required("x"), fields.text("series"), fields.texts("metric"),
                 fields.flag("relative", true)};
   figure.note = fields.text("note");
+  figure.against = fields.text("against");
   figure.groups = fields.texts("group");
   const std::string style = fields.text("style", "charts");
   for (TomlFields& at : fields.tables("at")) at.pairs(figure.at);
@@ -76,6 +84,7 @@ Figure read_figure(TomlFields& fields, const Study& study) {
   fields.checked([&] {
     figure.style = static_cast<Figure::Style>(choose_name("style", style, {"charts", "lines", "table"}));
     for (const std::string& metric : figure.metrics) metric_called(metric);
+    if (!figure.against.empty()) metric_called(figure.against);
     std::vector<std::string> groups;
     for (const AxisValue& workload : study.workloads().values) {
       if (std::count(groups.begin(), groups.end(), workload.group) == 0) groups.push_back(workload.group);
@@ -88,6 +97,15 @@ Figure read_figure(TomlFields& fields, const Study& study) {
       choose_name(axis, value, names_of(study.axes[study.axis(axis)].values));
   });
   return figure;
+}
+
+std::set<std::string> keys_set_by(const Study& study) {
+  Config all;
+  for (const Change& change : study.base) change(all);
+  for (const Axis& axis : study.axes) {
+    for (const AxisValue& value : axis.values) value.apply(all);
+  }
+  return all.given;
 }
 
 bool could_be_trace(const fs::path& file) {
@@ -171,6 +189,7 @@ Study load_study(const std::string& name_or_path) {
   std::vector<TomlFields> figures = fields.tables("figure");
   fields.expect_no_more();
   for (TomlFields& entry : figures) study.figures.push_back(read_figure(entry, study));
+  if (find_stem(studies(), name_or_path)) study.own_keys = keys_set_by(study);
   return study;
 }
 

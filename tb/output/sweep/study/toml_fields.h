@@ -66,11 +66,21 @@ class TomlFields {
   void pairs(std::vector<std::pair<std::string, std::string>>& into, const std::string& prefix = "") {
     for (const std::string& name : names()) {
       if (!table_[name].is_table()) {
-        into.emplace_back(prefix + name, text(name.c_str()));
+        into.emplace_back(prefix + name, fmt::to_string(fmt::join(texts(name.c_str()), ",")));
       } else {
         tables(name.c_str())[0].pairs(into, prefix + name + '.');
       }
     }
+  }
+
+  /// What is left, as in "bus.rate=800, drive.dies=2".
+  std::string settings() const {
+    std::vector<std::pair<std::string, std::string>> left;
+    TomlFields(*this).pairs(left);
+    std::string text;
+    for (const auto& [key, value] : left)
+      text += fmt::format("{}{}={}", text.empty() ? "" : ", ", key, value);
+    return text;
   }
 
   std::vector<std::string> names() const {

@@ -62,11 +62,12 @@ std::string csv_text(const Outcome& outcome) {
   const Plan& plan = outcome.plan();
   const bool relative = !outcome.baseline_name().empty();
   const bool limited = !plan.study().goal.limits.empty();
+  const std::vector<bool> meets = meets_limits(outcome);
   std::string text;
   for (const std::size_t axis : plan.named_axes()) text += csv_field(plan.study().axes[axis].name) + ',';
   text += "group,seed,id,error,metric,value,relative";
   for (const std::string& path : outcome.paths()) text += ',' + path;
-  text += std::string(",bottleneck.resource,notes") + (limited ? ",meets_limits" : "");
+  text += fmt::format(",bottleneck.resource,notes{},steady_state.verdict", limited ? ",meets_limits" : "");
   for (std::size_t point = 0; point < plan.points(); ++point) {
     const std::size_t cell = plan.cell_of(point);
     const std::string judge = outcome.judge(cell).path;
@@ -79,9 +80,10 @@ std::string csv_text(const Outcome& outcome) {
                         plan.id(point), csv_field(outcome.failure(point)), csv_field(judge),
                         csv_number(value), relative ? csv_number(value / baseline) : "");
     for (const std::string& path : outcome.paths()) text += ',' + csv_number(outcome.number(point, path));
-    text += ',' + outcome.bottleneck(point) + ',' +
+    text += ',' + outcome.word(point, Outcome::bottleneck) + ',' +
             csv_field(fmt::to_string(fmt::join(outcome.notes(point), " ")));
-    if (limited) text += meets_limits(outcome, cell) ? ",true" : ",false";
+    if (limited) text += meets[cell] ? ",true" : ",false";
+    text += ',' + outcome.word(point, Outcome::state);
   }
   return text + '\n';
 }

@@ -13,9 +13,10 @@ Outcome write_outputs(const Plan& plan, const Folder& folder, const std::string&
 std::string csv_text(const Outcome& outcome);
 /// What the report's page draws.
 Json report_data(const Outcome& outcome, const std::string& command);
-/// The study's figures as tables or, if it has none, a short table of the points.
+/// The study's figures as tables or, if it has none, a short table of the points. A goal that spans
+/// the loads has its designs instead.
 std::string terminal_text(const Outcome& outcome);
-/// For each workload, the best choice within the limits and the command that repeats it.
+/// The best choices within the limits, and the commands that repeat them.
 std::string choices_text(const Outcome& outcome);
 
 /// What a reader of the figures should know: axes that changed nothing, and what the runs remarked on.

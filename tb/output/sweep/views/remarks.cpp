@@ -1,4 +1,5 @@
 // What a sweep says beside its figures.
+#include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
 
@@ -39,10 +40,22 @@ std::vector<std::string> light_workloads(const Outcome& outcome) {
 
 std::set<std::string> metrics_asked(const Study& study) {
   std::set<std::string> names(study.metrics.begin(), study.metrics.end());
-  for (const Figure& figure : study.figures) names.insert(figure.metrics.begin(), figure.metrics.end());
+  for (const Figure& figure : study.figures) {
+    names.insert(figure.metrics.begin(), figure.metrics.end());
+    names.insert(figure.against);
+  }
   for (const AxisValue& workload : study.workloads().values) names.insert(workload.metric);
   names.erase("");
   return names;
+}
+
+/// Such as the latency of reads, in a load that only writes.
+bool is_moot(const Outcome& outcome, std::size_t point, const Metric& metric) {
+  const auto without = [&](const char* prefix, const char* count) {
+    return absl::StartsWith(metric.path, prefix) && outcome.number(point, count) == 0;
+  };
+  return without("host.latency_us.read", "host.reads") || without("host.latency_us.write", "host.writes") ||
+         without("ftl.write_amplification", "host.writes");
 }
 
 /// The metrics that some points lack, and that averages therefore leave out.
@@ -54,8 +67,10 @@ void add_absences(const Outcome& outcome, std::vector<std::string>& lines) {
   for (const std::string& name : metrics_asked(outcome.plan().study())) {
     const Metric metric = metric_called(name);
     std::size_t lacking = 0;
-    for (std::size_t point = 0; point < points; ++point)
-      lacking += outcome.failure(point).empty() && std::isnan(outcome.number(point, metric.path));
+    for (std::size_t point = 0; point < points; ++point) {
+      lacking += outcome.failure(point).empty() && std::isnan(outcome.number(point, metric.path)) &&
+                 !is_moot(outcome, point, metric);
+    }
     if (lacking == 0 || std::count(paths.begin(), paths.end(), metric.path) == 0) continue;
     const bool percentile = metric.path.find(".p99") != std::string::npos;
     lines.push_back(fmt::format("{} of {} points have {} {}, and are left out of its averages.", lacking,
@@ -75,6 +90,15 @@ std::string gist_of(const std::string& note) {
   return gist;
 }
 
+/// Whether the note is of keys with no effect, all of which a bundled study set.
+bool blames_the_study(const std::string& note, const Study& study) {
+  if (!absl::StartsWith(note, "No effect")) return false;
+  const std::size_t list = note.rfind(": ") + 2;
+  const std::vector<std::string> keys = absl::StrSplit(note.substr(list, note.size() - list - 1), ", ");
+  return std::all_of(keys.begin(), keys.end(),
+                     [&](const std::string& key) { return study.own_keys.count(key) > 0; });
+}
+
 /// Each kind of note once: as it is if a whole workload or the whole sweep has it, or else by its first
 /// point.
 void add_notes_of_points(const Outcome& outcome, std::vector<std::string>& lines) {
@@ -89,6 +113,7 @@ void add_notes_of_points(const Outcome& outcome, std::vector<std::string>& lines
   std::map<std::string, std::size_t> index_of;
   for (std::size_t point = 0; point < plan.points(); ++point) {
     for (const std::string& note : outcome.notes(point)) {
+      if (blames_the_study(note, plan.study())) continue;
       const auto [index, is_new] = index_of.try_emplace(gist_of(note), kinds.size());
       if (is_new) kinds.push_back({note, point});
       Kind& kind = kinds[index->second];

@@ -5,7 +5,7 @@
 #include "tb/io/text_table.h"
 #include "tb/output/report/command.h"
 #include "tb/output/sweep/analysis/choice.h"
-#include "tb/output/sweep/analysis/panel.h"
+#include "tb/output/sweep/analysis/finding.h"
 #include "tb/output/sweep/views/outputs.h"
 
 namespace nandscope::tb {
@@ -31,14 +31,19 @@ std::string table_of_cells(const Outcome& outcome) {
   for (const std::string& name : plan.study().metrics) {
     const Metric metric = metric_called(name);
     add_column(metric.title, metric, false);
-    if (!baseline.empty() && name == plan.study().metrics[0]) add_column("of " + baseline, metric, true);
+    if (!baseline.empty() && name == plan.study().metrics[0])
+      add_column(metric.title + ", of " + baseline, metric, true);
   }
-  rows[0].emplace_back("bottleneck");
-  for (std::size_t cell = 0; cell < plan.cells(); ++cell) rows[cell + 1].push_back(outcome.bottlenecks(cell));
+  rows[0].insert(rows[0].end(), {"bottleneck", "state"});
+  for (std::size_t cell = 0; cell < plan.cells(); ++cell) {
+    for (const auto which : {Outcome::bottleneck, Outcome::state})
+      rows[cell + 1].push_back(outcome.words(cell, which));
+  }
   if (!plan.study().goal.limits.empty()) {
     rows[0].emplace_back("limits");
+    const std::vector<bool> meets = meets_limits(outcome);
     for (std::size_t cell = 0; cell < plan.cells(); ++cell)
-      rows[cell + 1].emplace_back(meets_limits(outcome, cell) ? "met" : "-");
+      rows[cell + 1].emplace_back(meets[cell] ? "met" : "-");
   }
   return text_table(rows, std::string(axes.size(), '<') + '>', "");
 }
@@ -59,6 +64,9 @@ std::string table_of(const Panel& panel) {
 
 std::string terminal_text(const Outcome& outcome) {
   const Plan& plan = outcome.plan();
+  if (plan.study().goal.spans_loads())
+    return text_table(ranking(outcome, most_rows), std::string(plan.design_axes().size(), '<') + '>', "") +
+           '\n';
   std::vector<Figure> figures = plan.study().figures;
   const auto is_blank = [&outcome](const Figure& figure) { return panels_of(figure, outcome).empty(); };
   figures.erase(std::remove_if(figures.begin(), figures.end(), is_blank), figures.end());
@@ -68,12 +76,14 @@ std::string terminal_text(const Outcome& outcome) {
   for (const Figure& figure : figures) {
     const std::vector<Panel> panels = panels_of(figure, outcome);
     text += figure.title + '\n';
-    if (figure.style == Figure::Style::table) {
+    if (figure.style == Figure::Style::table || !figure.against.empty()) {
       text += text_table(joined(panels), "<>", "    ");
     } else {
-      for (const Panel& panel : panels)
-        text += fmt::format("  {}{}{}\n{}", panel.title, panel.scope.empty() ? "" : ", ", panel.scope,
+      for (const Panel& panel : panels) {
+        text += fmt::format("  {}{}{}\n{}", panel.title(), panel.scope.empty() ? "" : ", ", panel.scope,
                             table_of(panel));
+        if (const std::string finding = finding_of(panel); !finding.empty()) text += paragraph("  ", finding);
+      }
     }
     text += '\n';
   }
@@ -85,9 +95,11 @@ std::string choices_text(const Outcome& outcome) {
   std::string text;
   for (const Choice& choice : choices(outcome)) {
     text += choice.verdict + '\n';
-    if (choice.best)
-      text += fmt::format("  {}{}\n", run_command_line(plan.config(plan.point_at(*choice.best, 0))),
+    for (const std::size_t cell : choice.best) {
+      if (choice.best.size() > 1) text += fmt::format("  # {}\n", plan.load_name(cell));
+      text += fmt::format("  {}{}\n", run_command_line(plan.config(plan.point_at(cell, 0))),
                           plan.study().seeds > 1 ? "  # seed 1" : "");
+    }
     text += '\n';
   }
   return text;
