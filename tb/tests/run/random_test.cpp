@@ -160,7 +160,7 @@ void expect_consistent(const Json& result) {
   for (const double share : result["utilisation"]["dies"]) EXPECT_NEAR(share, 0.5, 0.5 + 1e-9);
   for (const auto& part : host["breakdown_us"]["all"].items()) EXPECT_GE(part.value(), 0) << part.key();
   if (config["host"]["warmup"] == 0) {
-    EXPECT_EQ(result["checks"]["reads_verified"], host["reads"]);
+    EXPECT_EQ(result["checks"]["reads_verified"], host["reads"].get<int>() - host["failed"].get<int>());
     EXPECT_EQ(result["flash"]["page_programs"], result["ftl"]["page_programs"]);
   }
 }
