@@ -151,7 +151,10 @@ def check_result(nandscope: Path) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         result = Path(folder) / "result.json"
         subprocess.run(
-            [*command.split(), "--output-format=json", f"--output={result}"], cwd=folder, check=True
+            [*command.split(), "--output-format=json", f"--output={result}"],
+            cwd=folder,
+            check=True,
+            capture_output=True,
         )
         theirs = json.loads(result.read_text())["jobs"]
         direct, replayed = (

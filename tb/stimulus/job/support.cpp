@@ -48,12 +48,17 @@ constexpr const char* without_bearing =
     // These only refine an option that is refused.
     "latency_window latency_percentile latency_run flow_id flow_watermark flow_sleep trim_verify_zero "
     "trim_backlog* replay_* read_iolog_chunked spr_* "
+    "zonecapacity zonerange zoneskip zone_* max_open_zones job_max_open_zones ignore_zone_limits "
+    "read_beyond_wp recover_zbd_write_error write_zone_remainder initial_zone_reset "
+    // fio takes these of its profile tiobench in any job, and ignores them.
+    "threads block numruns dir "
     // How an engine reaches its drive.
     "userspace_reap hipri* nowait fixedbufs registerfiles sqthread_poll* nonvectored uncached force_async "
     "cmd_type cdb_len md_per_io_size pi_act pi_chk apptag* libaio_vectored libblkio_* xnvme_* thp "
     "no_completion_thread clustername rbdname rbd_* pool clientname busy_poll conf touch_objects uri "
     "initiator "
-    "nfs_url volume brick single-instance cont chunk_size object_class svcl cuda_io rocm_io skip_bad";
+    "nfs_url volume brick single-instance cont chunk_size object_class svcl cuda_io rocm_io skip_bad http* "
+    "namenode hostname port hdfs* single_instance";
 
 /// Options that we lack, and the values at which they do nothing.
 struct Lacking {
@@ -63,9 +68,8 @@ struct Lacking {
 };
 
 constexpr Lacking lacking[] = {
-    {"zonemode zonesize zonecapacity zonerange zoneskip zone_* max_open_zones job_max_open_zones "
-     "ignore_zone_limits read_beyond_wp recover_zbd_write_error write_zone_remainder initial_zone_reset",
-     "0 none", "zones are not modelled"},
+    {"zonemode zonesize", "0 none",
+     "zones are not modelled; remove the zone options to run the job on an ordinary drive"},
     {"fdp* dataplacement data_placement plid* dp_scheme write_hint stream_id", "0 none",
      "placement identifiers and write hints are not read from a job; workload.placement parts writes"},
     {"write_mode sg_write_mode", "write", "of the write commands, only the plain one is modelled"},

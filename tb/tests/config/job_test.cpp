@@ -73,7 +73,7 @@ TEST_F(Jobs, EachOptionMeansWhatItDoesToFio) {
       {"filename=/dev/sda\nrw=randread\nnorandommap\nsize=9t", R"("end": "100%", "volume": "9TiB")"},
       {"iodepth=32", R"("queue_depth": 1)"},
       {"ioengine=./build/spdk_nvme\nenable_wrr=1\niodepth=8", R"("queue_depth": 8)"},
-      {"zonemode=none\nzonesize=0k\nfdp=0\nthinktime=0\nlatency_window=5\nss=iops:1",
+      {"zonemode=none\nzonesize=0k\nfdp=0\nthinktime=0\nlatency_window=5\nss=iops:1\nthreads=4\nzoneskip=1m",
        R"("until_steady": "0")"},
       {"bsrange=16k-4k", R"("size": "4KiB-16KiB")"},
       {"bs=4KiB\nsize=0x100000", R"("size": "4000B", "span": "1MiB")"},
@@ -219,7 +219,7 @@ TEST_F(Jobs, AResultGivesItsJobsAndWhatWasMeasured) {
 TEST_F(Jobs, WhatWouldChangeTheLoadIsRefusedByName) {
   for (const char* option :
        {"zonemode=zbd", "fdp=1", "rw=scan", "latency_target=5", "ioengine=${NOT_SET}", "size=(1m/4k)",
-        "size=2*4096", "directory=/a:/b", "threads=4", "rate_iops=100,",
+        "size=2*4096", "directory=/a:/b", "newgroup", "rate_iops=100,",
         "random_distribution=zoned_abs:100/1g", "ioengine=cpuio", "size=1.5g", "bs=${NOT_SET}",
         "bssplit=4k/70:8k/70", "runtime=365d", "bs=0", "startdelay=1-5"}) {
     EXPECT_THAT(refusal([&] { load(std::string("[job]\nrw=randrw\n") + option); }),

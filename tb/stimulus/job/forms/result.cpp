@@ -23,8 +23,7 @@ Document last_document(const JobText& text) {
   const auto opens = [](const std::string& line) { return absl::StartsWith(line, "{"); };
   const auto version = std::find_if(text.lines.rbegin(), text.lines.rend(),
                                     [](auto& line) { return absl::StrContains(line, "\"fio version\""); });
-  const auto opening =
-      std::find_if(version, text.lines.rend(), [&](auto& line) { return opens(stripped(line)); });
+  const auto opening = std::find_if(version, text.lines.rend(), opens);
   const auto first = opening == text.lines.rend() ? text.lines.begin() : opening.base() - 1;
   const auto closing = std::find(text.lines.rbegin(), text.lines.rend(), "}").base();
 
