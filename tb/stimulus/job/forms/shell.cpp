@@ -99,9 +99,7 @@ class ShellReader {
       end_word();
       if (text_[at_] == '&') take();
       redirected_ = true;
-    } else if (c == ' ' || c == '\t') {
-      end_word();
-    } else if (c == '&' && text_[at_] == '>') {
+    } else if (c == ' ' || c == '\t' || (c == '&' && text_[at_] == '>')) {
       end_word();
     } else if (c == '\n' || c == ';' || c == '|' || c == '&') {
       command_.in_background = c == '&' && text_[at_] != '&';
