@@ -51,6 +51,9 @@ void validate_nand(const NandConfig& nand, const Geometry& geometry) {
 
 void validate_bus(const Config& config) {
   const BusConfig& bus = config.bus;
+  require(bus.interface != Interface::clocked,
+          "bus.interface = \"clocked\" is for the pin-driven part and `nandscope check`; a drive takes "
+          "\"nv-ddr\"");
   require(bus.rate > 0, "bus.rate must be at least 1 MT/s");
   require(bus.t_command > 0 && bus.t_rs > 0 && bus.t_rse > 0 && bus.t_resume > 0 && bus.ac.t_wc > 0,
           "bus.t_command, .t_rs, .t_rse, .t_resume and .ac.t_wc must be above zero");

@@ -102,7 +102,7 @@ struct ScaTiming {
 };
 
 enum class TimingModel : std::uint8_t { paper, onfi };
-enum class Interface : std::uint8_t { nv_ddr, sdr };
+enum class Interface : std::uint8_t { nv_ddr, sdr, clocked };
 
 struct BusConfig {
   std::uint32_t rate = 666;  ///< MT/s on 8 bits.

@@ -37,6 +37,8 @@ const RuleRow rule_table[rule_count] = {
     {"no-answer", "a die drives DQ, and under DDR toggles DQS, for each byte that is read"},
     {"strobe-clash", "WE# and RE# are never low together, and RE# falls with CLE and ALE low"},
     {"unknown-level", "no pin is x or z where it matters, and CLE and ALE are not both latched high"},
+    {"data-interface", "data moves by the strobes of the interface that the target is in"},
+    {"complement", "once feature 02h makes RE# or DQS differential, its complement follows it"},
 
     {"tWC", "WE# falling to WE# falling"},
     {"tWP", "WE# low"},
@@ -70,6 +72,11 @@ const RuleRow rule_table[rule_count] = {
     {"tWPST", "the last DQS edge to the burst's exit"},
     {"tWPSTH", "the exit to the release of DQS"},
     {"tCACI", "CA clock cycle, in SCA"},
+    {"tCK", "the clock's cycle, in clocked NV-DDR"},
+    {"tCAD", "a command or address to the next cycle, in clocked NV-DDR"},
+    {"tWRCK", "W/R# falling to a data cycle"},
+    {"tCKWR", "the last data cycle out to W/R# high"},
+    {"tDQSS", "a data cycle in to its edges of DQS"},
 
     {"not-enabled", "a die hears a command only while its CE# is low"},
     {"resume-column", "a burst resumes at the column where it was left"},

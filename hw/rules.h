@@ -47,6 +47,8 @@ enum class Rule : std::uint8_t {
   no_answer,
   strobe_clash,
   unknown_level,
+  data_interface,
+  complement,
 
   // Times.
   t_wc,
@@ -81,6 +83,11 @@ enum class Rule : std::uint8_t {
   t_wpst,
   t_wpsth,
   t_caci,
+  t_ck,
+  t_cad,
+  t_wrck,
+  t_ckwr,
+  t_dqss,
 
   // What only a simulated die can tell, from what it holds.
   not_enabled,

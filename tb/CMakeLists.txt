@@ -48,7 +48,7 @@ add_executable(socket_bench EXCLUDE_FROM_ALL bench/socket.cpp)
 target_link_libraries(socket_bench PRIVATE nandscope_platform)
 
 nandscope_library(nandscope_cli cli)
-target_link_libraries(nandscope_cli PUBLIC nandscope_decode nandscope_job nandscope_output nandscope_wave PRIVATE Boost::program_options)
+target_link_libraries(nandscope_cli PUBLIC nandscope_part nandscope_job nandscope_output nandscope_wave PRIVATE Boost::program_options)
 
 add_executable(nandscope main.cpp)
 set_target_properties(nandscope PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -2,15 +2,17 @@
 
 #include <numeric>
 
-#include "hw/base/error.h"
+#include "hw/base/require.h"
 #include "tb/cli/commands.h"
 #include "tb/cli/inputs.h"
 #include "tb/io/interrupt.h"
 #include "tb/io/output_file.h"
 #include "tb/io/quantity.h"
 #include "tb/io/text_table.h"
+#include "tb/monitors/decode/coverage.h"
 #include "tb/monitors/decode/vcd/fst.h"
 #include "tb/monitors/decode/vcd/summary.h"
+#include "tb/rtl/part/part_config.h"
 
 namespace nandscope::tb {
 namespace {
@@ -42,11 +44,12 @@ int check_command(const Arguments& arguments, const ftl::Policies& policies) {
        "nandscope check rtl.vcd --config sdr4 --set drive.dies=1 --map pins.txt",
        "nandscope check rtl.vcd.gz --signal we_n=tb.wen --signal ce_n=tb.cen --ignore tCEH"});
   Inputs inputs;
-  std::string path, map_path, from, tolerance;
+  std::string path, map_path, coverage_path, part, from, tolerance;
   std::vector<std::string> signals, ignored;
   bool list = false, list_rules = false, power_on = false;
   line.operand("FILE", path, false);
   inputs.add_config_options(line);
+  line.option("part", "WORDS", part, "In place of those two, the CONFIG of the nandscope_nand in the dump");
   line.flag("list", list, "Print every command, status byte and burst, and every violation");
   line.option("map", "FILE", map_path, "Lines of PIN=SIGNAL, for the pins that have other names in the file");
   line.option("signal", "PIN=SIGNAL", signals,
@@ -56,6 +59,7 @@ int check_command(const Arguments& arguments, const ftl::Policies& policies) {
   line.option("tolerance", "TIME", tolerance,
               "What a time may be off by: a logic analyser's sampling period");
   line.option("ignore", "RULE,...", ignored, "Leave these rules out");
+  line.option("coverage", "FILE", coverage_path, "Write what was sent, for `nandscope coverage`");
   line.flag("rules", list_rules, "Print the rules, and check nothing");
   if (!line.parse(arguments)) return exit_done;
   if (list_rules) {
@@ -67,6 +71,8 @@ int check_command(const Arguments& arguments, const ftl::Policies& policies) {
     return exit_done;
   }
   if (path.empty()) throw InputError("check needs a file: nandscope check FILE.vcd");
+  require(part.empty() || (inputs.configs.empty() && inputs.settings.empty()),
+          "--part describes the whole part: move the words of --config and --set into it");
 
   InterruptGuard guard("interrupted before the end of the waveform");
   WaveformCheck check;
@@ -88,9 +94,17 @@ int check_command(const Arguments& arguments, const ftl::Policies& policies) {
     note(finding.site.time, where, fmt::format("VIOLATION {}: {}", name_of(finding.rule), finding.detail));
   };
 
+  Coverage coverage;
+  std::optional<OutputFile> coverage_file;
+  if (!coverage_path.empty()) {
+    coverage_file.emplace(coverage_path, std::vector{path, map_path});
+    check.on_transaction = [&coverage](const Transaction& transaction) { coverage.add(transaction); };
+  }
+
   std::optional<WaveformCheck::Result> checked;
   read_waveform(path, [&](VcdReader& vcd) {
-    const Config config = config_for(vcd, inputs.configs, inputs.settings, policies);
+    const Config config = part.empty() ? config_for(vcd, inputs.configs, inputs.settings, policies)
+                                       : located("--part", [&] { return PartConfig(part).prepare(check); });
     guard.defer_if_file(path);
     checked = check.run(vcd, config);
     if (checked->partial || checked->traffic.commands > 0 || vcd.settings() || counts != Counts{}) return;
@@ -104,8 +118,14 @@ int check_command(const Arguments& arguments, const ftl::Policies& policies) {
   const std::uint64_t total = std::accumulate(counts.begin(), counts.end(), std::uint64_t{0});
   out.write(fmt::format("{}{}{} violations\n{}", list || total > 0 ? "\n" : "", summary(result), total,
                         broken_rules(counts, list)));
+  for (const std::string& hint : result.hints) out.write("Hint: " + hint + '\n');
   if (result.partial) out.write("PARTIAL: interrupted, so the rest of the waveform was not checked.\n");
   out.commit();
+  if (coverage_file && !result.partial) {
+    coverage.add_run(result.margins);
+    coverage_file->write(coverage.json());
+    coverage_file->commit();
+  }
   return total == 0 && !result.partial ? exit_done : exit_failed;
 }
 

@@ -25,6 +25,8 @@ struct CommandLine::Parser {
   std::vector<std::string> examples;
   po::options_description options{"Options", 110};
   std::vector<Operand> operands{};
+  const char* rest_name = nullptr;
+  std::vector<std::string>* rest = nullptr;
 
   std::string help() const {
     std::ostringstream table;
@@ -67,6 +69,11 @@ void CommandLine::operand(const char* value_name, std::string& value, bool requi
   parser_->operands.push_back({value_name, &value, required});
 }
 
+void CommandLine::operands(const char* value_name, std::vector<std::string>& values) {
+  parser_->rest_name = value_name;
+  parser_->rest = &values;
+}
+
 bool CommandLine::parse(const Arguments& arguments) {
   Parser& parser = *parser_;
   parser.options.add_options()("help,h", "Show this help");
@@ -98,7 +105,12 @@ bool CommandLine::parse(const Arguments& arguments) {
   }
 
   const std::size_t allowed = parser.operands.size();
-  if (operands.size() > allowed) parser.fail(fmt::format("unexpected argument '{}'", operands[allowed]));
+  if (parser.rest) {
+    if (operands.size() <= allowed) parser.fail(fmt::format("{} is missing", parser.rest_name));
+    parser.rest->assign(operands.begin() + static_cast<std::ptrdiff_t>(allowed), operands.end());
+  }
+  if (operands.size() > allowed && !parser.rest)
+    parser.fail(fmt::format("unexpected argument '{}'", operands[allowed]));
   for (std::size_t i = 0; i < allowed; ++i) {
     const Parser::Operand& operand = parser.operands[i];
     if (i >= operands.size() && operand.required) parser.fail(fmt::format("{} is missing", operand.name));

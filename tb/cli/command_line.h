@@ -23,6 +23,8 @@ class CommandLine {
   void flag(const char* name, bool& value, const char* help);
   /// The next argument that is not an option.
   void operand(const char* value_name, std::string& value, bool required);
+  /// All that are left, of which there must be one.
+  void operands(const char* value_name, std::vector<std::string>& values);
 
   /// Returns false if it printed the help instead. Throws an InputError.
   bool parse(const Arguments& arguments);

@@ -16,6 +16,7 @@ int sweep_command(const Arguments& arguments, const ftl::Policies& policies);
 int compare_command(const Arguments& arguments, const ftl::Policies& policies);
 int trace_command(const Arguments& arguments, const ftl::Policies& policies);
 int check_command(const Arguments& arguments, const ftl::Policies& policies);
+int coverage_command(const Arguments& arguments, const ftl::Policies& policies);
 int rtl_command(const Arguments& arguments, const ftl::Policies& policies);
 int list_command(const Arguments& arguments, const ftl::Policies& policies);
 

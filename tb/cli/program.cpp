@@ -27,6 +27,7 @@ constexpr Subcommand commands[] = {
     {"trace", trace_command, "Show what a block trace holds"},
     {"check", check_command, "Decode a waveform and check it against the ONFI protocol"},
     {"rtl", rtl_command, "Add a NAND part with real pins to a simulation of your own RTL"},
+    {"coverage", coverage_command, "Merge and show what runs of your RTL have sent to the part"},
     {"list", list_command, "Show the presets, studies, policies, trace formats or keys"},
 };
 

@@ -16,10 +16,12 @@ struct Route {
 };
 
 constexpr Route routes[] = {
-    {"icarus", "-L {0} -m nandscope {0}/nandscope_nand.v"},
-    {"verilator", "{0}/nandscope_nand.v {0}/libnandscope_rtl.so -LDFLAGS -Wl,-rpath,{0}"},
+    {"icarus", "-L {0} -m nandscope -y {0} -I {0}"},
+    {"verilator", "-y {0} {0}/libnandscope_rtl.so -LDFLAGS -Wl,-rpath,{0}"},
     {"verilator-sc", "-CFLAGS -I{0} {0}/libnandscope_rtl.so -LDFLAGS -Wl,-rpath,{0}"},
     {"systemc", "-I{0} {0}/libnandscope_rtl.so -Wl,-rpath,{0}"},
+    {"ghdl", "{0}/nandscope_nand.vhd"},
+    {"folder", "{0}"},
 };
 
 std::string rtl_folder() {
@@ -37,12 +39,15 @@ std::string rtl_folder() {
 
 int rtl_command(const Arguments& arguments, const ftl::Policies& /*policies*/) {
   CommandLine line(
-      "rtl icarus|verilator|verilator-sc|systemc",
+      "rtl icarus|verilator|verilator-sc|systemc|ghdl|folder",
       "Prints the arguments that add the pin-driven NAND part to a simulator's command line: the\n"
-      "Verilog module nandscope_nand or, for the last two, the SystemC module of nandscope_sc.h.",
+      "Verilog modules, the SystemC module of nandscope_sc.h, or the VHDL entity. `folder` is where\n"
+      "they lie, with the library and the module for cocotb.",
       {"iverilog -g2012 -o sim tb.v $(nandscope rtl icarus) && vvp sim",
        "verilator --binary --timing tb.v $(nandscope rtl verilator)",
-       "c++ tb.cpp $(nandscope rtl systemc) -lsystemc"});
+       "c++ tb.cpp $(nandscope rtl systemc) -lsystemc",
+       "ghdl -a --std=08 $(nandscope rtl ghdl) tb.vhd && LD_LIBRARY_PATH=$(nandscope rtl folder) ghdl -r "
+       "--std=08 tb"});
   std::string simulator;
   line.operand("SIMULATOR", simulator, true);
   if (!line.parse(arguments)) return exit_done;

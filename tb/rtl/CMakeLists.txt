@@ -1,11 +1,12 @@
 # What a simulator loads, in one folder that `nandscope rtl` finds from where the program is.
 include(GNUInstallDirs)
 set(built "${PROJECT_BINARY_DIR}/rtl")
+file(MAKE_DIRECTORY "${built}")
 set(installed "${CMAKE_INSTALL_LIBDIR}/nandscope")
 file(RELATIVE_PATH from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBDIR}/nandscope")
 target_compile_definitions(nandscope_cli PRIVATE NANDSCOPE_RTL_FOLDER="${from_program}")
 
-add_library(rtl_library SHARED nandscope_nand.cpp)
+add_library(rtl_library SHARED hdl.cpp instance.cpp nandscope_nand.cpp)
 target_link_libraries(rtl_library PRIVATE nandscope_part)
 target_link_options(rtl_library PRIVATE LINKER:--exclude-libs,ALL,-Bsymbolic,--as-needed
                                         $<$<CXX_COMPILER_ID:GNU>:-fno-lto>)
@@ -19,7 +20,8 @@ set_target_properties(rtl_vpi PROPERTIES OUTPUT_NAME nandscope PREFIX "" SUFFIX 
 set_target_properties(rtl_library rtl_vpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${built}")
 add_dependencies(nandscope rtl_vpi)
 install(TARGETS rtl_library rtl_vpi LIBRARY DESTINATION "${installed}")
-foreach(file nandscope_nand.v nandscope_nand.h nandscope_sc.h)
-  configure_file(${file} "${built}/${file}" COPYONLY)
+file(GLOB modules CONFIGURE_DEPENDS modules/*.*)
+foreach(file nandscope_nand.h ${modules})
+  configure_file(${file} "${built}/" COPYONLY)
   install(FILES ${file} DESTINATION "${installed}")
 endforeach()

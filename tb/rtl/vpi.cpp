@@ -1,9 +1,11 @@
-// The system task $nandscope_nand(CONFIG, more, inputs, outputs, violations), which nandscope_nand.v calls
-// once.
+// The system tasks and functions by which nandscope_body.vh reaches the part in Icarus Verilog.
 #include "tb/rtl/vpi.h"
 
 #include <string>
+#include <utility>
+#include <vector>
 
+#include "tb/rtl/hdl.h"
 #include "tb/rtl/nandscope_nand.h"
 
 namespace {
@@ -16,6 +18,22 @@ std::string text_of(Handle object) {
   return value.text;
 }
 
+int number_of(Handle object) {
+  Value value{int_val, {}};
+  vpi_get_value(object, &value);
+  return value.integer;
+}
+
+std::vector<Handle> arguments_of(Handle call) {
+  std::vector<Handle> all;
+  const Handle iterator = vpi_iterate(argument, call);
+  while (const Handle next = vpi_scan(iterator)) all.push_back(next);
+  return all;
+}
+
+/// By the numbers of nandscope_hdl_adopt().
+std::vector<void*> opened{nullptr};
+
 void put(Handle object, int number) {
   Value value{int_val, {}};
   value.integer = number;
@@ -24,18 +42,18 @@ void put(Handle object, int number) {
 
 class Instance {
  public:
-  explicit Instance(Handle call) {
-    const Handle arguments = vpi_iterate(argument, call);
-    std::string config = text_of(vpi_scan(arguments)) + ' ';
-    config += text_of(vpi_scan(arguments));
-    inputs_ = vpi_scan(arguments);
-    outputs_ = vpi_scan(arguments);
-    violations_ = vpi_scan(arguments);
-    vpi_free_object(arguments);
+  /// The arguments of $nandscope_nand(part, inputs, calls, outputs, dq, violations, news).
+  explicit Instance(const std::vector<Handle>& arguments)
+      : part_(opened.at(number_of(arguments[0]))),
+        inputs_(arguments[1]),
+        outputs_(arguments[3]),
+        dq_(arguments[4]),
+        violations_(arguments[5]),
+        news_(arguments[6]) {
     // The module's own precision makes a tick a picosecond or less.
     for (int power = vpi_get(time_precision, nullptr); power < -12; ++power) ticks_per_ps_ *= 10;
-    part_ = nandscope_nand_open(vpi_get_str(full_name, vpi_handle(scope, call)), config.c_str());
-    call_back<&Instance::step_soon>(value_change, 0, inputs_);
+    for (const Handle watched : {inputs_, arguments[2]})
+      call_back<&Instance::step_soon>(value_change, 0, watched);
     call_back<&Instance::finish>(end_of_simulation);
     step_soon();
   }
@@ -75,11 +93,26 @@ class Instance {
       report();
       put(violations_, nandscope_nand_violations(part_));
     }
-    if (result != result_) put(outputs_, result_ = result);
+    if (result & nandscope_has_transaction) put(news_, ++news_count_);
+    // DQ changes far more often than the rest, so it has a register of its own.
+    constexpr int of_dq = nandscope_dq | nandscope_dq_x | nandscope_drives_dq | nandscope_dq_valid;
+    constexpr int events = nandscope_has_report | nandscope_has_transaction;
+    const int changed = result ^ std::exchange(result_, result);
+    if (changed & of_dq) drive_dq();
+    if (changed & ~of_dq & ~events) put(outputs_, result);
     // A needless alarm costs less than taking one back.
     if (next < 0 || (alarm_ > now && alarm_ <= next)) return;
     alarm_ = next;
     call_back<&Instance::step_soon>(after_delay, next * ticks_per_ps_ - ticks);
+  }
+
+  void drive_dq() {
+    const int x = (result_ & nandscope_dq_x) >> 16;
+    Vector levels =
+        result_ & nandscope_drives_dq ? Vector{(result_ & nandscope_dq) | x, x} : Vector{0, nandscope_dq};
+    Value value{vector_val, {}};
+    value.vector = &levels;
+    vpi_put_value(dq_, &value, nullptr, no_delay);
   }
 
   void finish() {
@@ -92,25 +125,49 @@ class Instance {
   }
 
   void* part_;
-  Handle inputs_, outputs_, violations_;
+  Handle inputs_, outputs_, dq_, violations_, news_;
   std::uint64_t ticks_per_ps_ = 1;
   long long alarm_ = 0;
   int result_ = 0;
+  int news_count_ = 0;
   bool stepping_ = false;
 };
 
-void register_task() {
-  const auto plug_in = [](char* /*user_data*/) {
-    // The simulator's callbacks hold it until the process ends.
-    new Instance(vpi_handle(sys_tf_call, nullptr));
-    return 0;
-  };
-  const SystemTask task{sys_task, 0, "$nandscope_nand", plug_in, nullptr, nullptr, nullptr};
-  vpi_register_systf(&task);
+/// $nandscope_open(name, words) returns the part's number.
+int open_part(char* /*user_data*/) {
+  const Handle call = vpi_handle(sys_tf_call, nullptr);
+  const std::vector<Handle> arguments = arguments_of(call);
+  const std::string name = text_of(arguments[0]);
+  opened.push_back(nandscope_nand_open(name.c_str(), text_of(arguments[1]).c_str()));
+  put(call, nandscope_hdl_adopt(opened.back()));
+  return 0;
+}
+
+int plug_in(char* /*user_data*/) {
+  // The simulator's callbacks hold it until the process ends.
+  new Instance(arguments_of(vpi_handle(sys_tf_call, nullptr)));
+  return 0;
+}
+
+/// $nandscope_call is nandscope_hdl_call().
+int call_part(char* /*user_data*/) {
+  const Handle call = vpi_handle(sys_tf_call, nullptr);
+  const std::vector<Handle> arguments = arguments_of(call);
+  const auto number = [&](std::size_t index) { return number_of(arguments[index]); };
+  put(call, nandscope_hdl_call(number(0), number(1), number(2), number(3), number(4)));
+  return 0;
+}
+
+void register_tasks() {
+  for (const SystemTask& task : {SystemTask{sys_function, int_function, "$nandscope_open", open_part},
+                                 SystemTask{sys_task, 0, "$nandscope_nand", plug_in},
+                                 SystemTask{sys_function, int_function, "$nandscope_call", call_part}}) {
+    vpi_register_systf(&task);
+  }
 }
 
 }  // namespace
 
 extern "C" {
-void (*vlog_startup_routines[])() = {register_task, nullptr};
+void (*vlog_startup_routines[])() = {register_tasks, nullptr};
 }

@@ -42,12 +42,12 @@ struct SystemTask {
   std::int32_t type, function_type;
   const char* name;
   std::int32_t (*call)(char*);
-  std::int32_t (*compile)(char*);
-  std::int32_t (*size)(char*);
-  char* user_data;
+  std::int32_t (*compile)(char*) = nullptr;
+  std::int32_t (*size)(char*) = nullptr;
+  char* user_data = nullptr;
 };
 
-inline constexpr std::int32_t sys_task = 1, no_delay = 1;
+inline constexpr std::int32_t sys_task = 1, sys_function = 2, int_function = 1, no_delay = 1;
 inline constexpr std::int32_t sim_time = 2, suppress_time = 3;
 inline constexpr std::int32_t int_val = 6, string_val = 8, vector_val = 9, suppress_val = 13;
 inline constexpr std::int32_t full_name = 3, time_precision = 12, scope = 84, sys_tf_call = 85, argument = 89;

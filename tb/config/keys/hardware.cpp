@@ -77,8 +77,9 @@ void add_bus(KeyTable& table, hw::BusConfig& bus) {
   table.section("bus");
   table.count("rate", bus.rate, {1, 100000}, "MT/s on 8 bits, which is MB/s");
   table.choice("timing", bus.timing, {"paper", "onfi"}, "The lumped times below, or every cycle from bus.ac");
-  table.choice("interface", bus.interface, {"nv-ddr", "sdr"},
-               "Data strobed by DQS on both edges, or by WE# and RE#");
+  table.choice(
+      "interface", bus.interface, {"nv-ddr", "sdr", "clocked"},
+      "Data strobed by DQS on both edges, or by WE# and RE#; or, on pins only, ONFI 2's clocked NV-DDR");
   table.count("address_cycles", bus.address_cycles, {3, 6}, "Two for the column and the rest for the row");
   table.time("t_command", bus.t_command, some_delay, "One command set under paper timing");
   table.time("t_rs", bus.t_rs, some_delay, "Read Status (70h) under paper timing");

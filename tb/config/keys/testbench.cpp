@@ -62,11 +62,15 @@ void add_part(KeyTable& table, PartOptions& part) {
       "way", part.way, {0, 255},
       "The pin-driven part's place on its channel; with nand.seed, picks its bad blocks and its luck");
   table.text("id", part.id, "The bytes of Read ID, in hex");
+  table.flag("toggle", part.toggle, "It is a Toggle part, whose feature 80h picks SDR or DDR");
   table.times("t_reset", part.t_reset.data(), part.t_reset.size(), some_delay,
               "tRST: otherwise, in a program and in an erase");
   table.number("bit_error_rate", part.bit_error_rate, {0, 0.5}, "The chance that a bit is sensed wrongly");
   table.text("load", part.load, "An image to start from: raw pages with their spare areas, or .hex");
   table.text("save", part.save, "An image to write when the simulation ends");
+  table.text("log", part.log, "A file for every command, status byte, burst and violation");
+  table.text("coverage", part.coverage,
+             "A file for the commands, sequences and timing margins that were seen");
   table.text("ignore", part.ignore, "The checker's rules to leave out, as in tCEH,page-order");
   table.flag("stop", part.stop, "The first broken rule stops the simulation");
 }

@@ -37,9 +37,9 @@ void ParameterPage::seal() {
 }
 
 // A byte at a time, as JESD230C (8.51) and real parts have it; ONFI 1.0 words it as 16 bits at a time.
-std::uint16_t ParameterPage::crc() const {
+std::uint16_t page_crc(const std::uint8_t* bytes, std::size_t count) {
   std::uint16_t sum = 0x4f4e;
-  for (std::size_t index = 0; index < checksum.offset; ++index) {
+  for (std::size_t index = 0; index < count; ++index) {
     sum ^= bytes[index] << 8;
     for (int bit = 0; bit < 8; ++bit) sum = (sum << 1) ^ (sum & 0x8000 ? 0x8005 : 0);
   }

@@ -46,6 +46,7 @@ PartFacts::PartFacts(const hw::Config& config, std::set<std::string> given) : Pa
   if (!this->given("drive.pages")) drive.pages = least.nand.bits_per_cell;
   least.nand.t_read = least.nand.t_prog = {us};
   if (!this->given("bus.rate")) least.bus.rate = 1;
+  if (least.bus.interface == hw::Interface::clocked) least.bus.interface = hw::Interface::nv_ddr;
   work_out();
   least.bus.address_cycles =
       known_.address_cycles ? config.bus.address_cycles + hw::column_cycles - column_cycles_ : 6;

@@ -15,9 +15,9 @@ RuleSet rules_named(const std::string& list) {
 }
 
 void Findings::report(Rule rule, Site site, std::string_view detail) {
-  if (!due(rule)) return;
-  if (reported_) reported_->set(static_cast<std::size_t>(rule));
-  sink_({rule, site, std::string(detail)});
+  const bool is_due = due(rule);
+  if (broken_) broken_->set(static_cast<std::size_t>(rule));
+  if (is_due) sink_({rule, site, std::string(detail)});
 }
 
 void Findings::too_soon(Rule rule, Site site, Time since, Time least) {

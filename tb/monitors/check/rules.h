@@ -1,6 +1,8 @@
 // How the protocol checker reports a broken rule.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <bitset>
 #include <functional>
 #include <optional>
@@ -44,12 +46,22 @@ struct Finding {
   std::string detail;
 };
 
+/// How near the times of one rule came to its limit.
+struct Margin {
+  std::uint64_t checks = 0;
+  Time least = never;  ///< Negative if the rule was broken.
+  Time shortest = never;
+};
+using Margins = std::array<Margin, rule_count>;
+
 /// Passes on one channel's findings, for the rules that are switched on.
 class Findings {
  public:
-  /// A time may miss its limit by `tolerance`, such as the sampling period of a logic analyser.
-  Findings(RuleSet rules, std::function<void(const Finding&)> sink, Time tolerance = 0)
-      : rules_(rules), sink_(std::move(sink)), tolerance_(tolerance) {}
+  /// A time may miss its limit by `tolerance`, such as the sampling period of a logic analyser. Each one
+  /// that is checked is entered in `margins`.
+  Findings(RuleSet rules, std::function<void(const Finding&)> sink, Time tolerance = 0,
+           Margins* margins = nullptr)
+      : rules_(rules), sink_(std::move(sink)), tolerance_(tolerance), margins_(margins) {}
 
   bool wanted(Rule rule) const { return rules_[static_cast<std::size_t>(rule)]; }
   Time tolerance() const { return tolerance_; }
@@ -57,22 +69,31 @@ class Findings {
 
   /// Reports a timing rule if less than `least` has passed between `since` and the site's time.
   void require(Rule rule, Site site, Time since, Time least) {
+    if (margins_ && since != long_ago && wanted(rule)) {
+      Margin& margin = (*margins_)[static_cast<std::size_t>(rule)];
+      ++margin.checks;
+      margin.least = std::min(margin.least, site.time - since - least);
+      margin.shortest = std::min(margin.shortest, site.time - since);
+    }
     if (site.time + tolerance_ - least < since) too_soon(rule, site, since, least);
   }
 
   /// Until the next such call each rule is reported once, so a fault that lasts for a burst is one finding.
-  void begin_command() { reported_.emplace(); }
+  void begin_command() { broken_.emplace(); }
+  /// Nothing more is reported until then.
+  void excuse_command() { broken_ = RuleSet().set(); }
+  /// Whether the command has broken the rule, be it switched on or not.
+  bool broken(Rule rule) const { return broken_ && (*broken_)[static_cast<std::size_t>(rule)]; }
 
  private:
-  bool due(Rule rule) const {
-    return wanted(rule) && !(reported_ && (*reported_)[static_cast<std::size_t>(rule)]);
-  }
+  bool due(Rule rule) const { return wanted(rule) && !broken(rule); }
   void too_soon(Rule rule, Site site, Time since, Time least);
 
   RuleSet rules_;
   std::function<void(const Finding&)> sink_;
   Time tolerance_;
-  std::optional<RuleSet> reported_;
+  Margins* margins_;
+  std::optional<RuleSet> broken_;
 };
 
 /// Exact nanoseconds, such as `6.5 ns`.

@@ -12,14 +12,14 @@ ChannelDecoder::ChannelDecoder(PartFacts part, const ChannelSetup& setup, Findin
       setup_(setup),
       findings_(std::move(findings)),
       listener_(listener),
-      modes_(part_, setup.targets),
+      modes_(part_, setup.targets, setup.toggle),
       packets_(hw::Wiring(part_.config()).separate_command_bus) {
   findings_.begin_command();
 }
 
 ChannelDecoder::Edges::Edges(ChannelDecoder& channel)
     : tracker(channel.part_, channel.modes_, channel.setup_, channel.findings_, channel.listener_),
-      commands(channel.part_, channel.setup_.targets, channel.findings_, tracker),
+      commands(channel.part_, channel.setup_, channel.findings_, tracker),
       parts{channel.setup_,    channel.part_, channel.modes_, channel.findings_,
             channel.listener_, tracker,       commands},
       strobes(parts),
@@ -27,7 +27,8 @@ ChannelDecoder::Edges::Edges(ChannelDecoder& channel)
 
 void ChannelDecoder::step(Time time, const Levels& pins) {
   if (!edges_) {
-    if (pins.we_n != '1' && !packets_) return;
+    const bool sets_up = pins.we_n == '0' && pins.cle == '1' && pins.ale == '0' && pins.re_n == '1';
+    if (packets_ ? !driven(pins.ca_clk) : pins.we_n != '1' && !sets_up) return;
     was_ = pins;  // First levels are no edges.
     edges_.emplace(*this);
     edges_->tracker.set_lines(!pins.rb_n.empty());
@@ -39,20 +40,23 @@ void ChannelDecoder::step(Time time, const Levels& pins) {
   time_ = time;
   modes_.advance(time);
   edges_->strobes.catch_up(time, step);
-  if (step.changed(&Levels::rb_n)) follow_lines(time, step);
+  // A die with no delays pulls R/B# in the instant of its confirm, so a fall comes after the cycles.
+  const bool lines_changed = step.changed(&Levels::rb_n);
+  if (lines_changed) follow_lines(time, step, '1');
   if (step.changed(&Levels::wp_n)) tracker.write_protect(time, pins.wp_n, driven(was_.wp_n));
   edges_->cycles->step(time, step);
   edges_->strobes.step(time, step);
+  if (lines_changed) follow_lines(time, step, '0');
   was_ = pins;
 }
 
-void ChannelDecoder::follow_lines(Time time, const Step& step) {
+void ChannelDecoder::follow_lines(Time time, const Step& step, char to) {
   const std::uint32_t share = setup_.targets / step.now.rb_n.size();
   for (std::uint32_t line = 0; line < step.now.rb_n.size(); ++line) {
     // An open-drain line that nothing drives is high, even if the testbench has no pull-up.
     const auto level = [line](const Levels& pins) { return pins.rb_n[line] == 'z' ? '1' : pins.rb_n[line]; };
     const char was = level(step.was), now = level(step.now);
-    if (was == now) continue;
+    if (was == now || (now == '1') != (to == '1')) continue;
     if (now == 'x') {
       findings_.report(Rule::unknown_level, {time, line * share}, "R/B# is x");
     } else if (was != 'x' || now == '1') {

@@ -14,8 +14,8 @@ class ChannelDecoder {
   ChannelDecoder(const ChannelDecoder&) = delete;
   ChannelDecoder& operator=(const ChannelDecoder&) = delete;
 
-  /// Takes every level after a change. Nothing counts until WE# has been high: a design's registers may start
-  /// at 0 or x.
+  /// Takes every level after a change. Nothing counts until WE# has been high or a command is set up: a
+  /// design's registers may start at 0 or x.
   void step(Time time, const Levels& pins);
   /// The pins end, perhaps inside a burst.
   void finish();
@@ -26,6 +26,7 @@ class ChannelDecoder {
   /// The interface and the limits in force.
   const hw::BusConfig& bus(std::uint32_t target) const { return modes_.bus(target); }
   const TimingModes& modes() const { return modes_; }
+  Time last_byte_out() const { return edges_ ? edges_->strobes.last_byte_out() : long_ago; }
   bool followed_all() const { return followed_all_ && (!edges_ || edges_->tracker.followed_all()); }
 
  private:
@@ -39,7 +40,7 @@ class ChannelDecoder {
     std::unique_ptr<CycleDecoder> cycles;
   };
 
-  void follow_lines(Time time, const Step& step);
+  void follow_lines(Time time, const Step& step, char to);
 
   PartFacts part_;
   ChannelSetup setup_;

@@ -15,9 +15,11 @@ constexpr std::uint8_t second_half = 0x01, spare_area = 0x50;  // Of a small pag
 
 }  // namespace
 
-CommandDecoder::CommandDecoder(const PartFacts& part, std::uint32_t targets, Findings& findings,
+CommandDecoder::CommandDecoder(const PartFacts& part, const ChannelSetup& setup, Findings& findings,
                                Tracker& tracker)
-    : part_(part), findings_(findings), tracker_(tracker), targets_(targets) {}
+    : part_(part), findings_(findings), tracker_(tracker), targets_(setup.targets) {
+  for (Target& target : targets_) target.awaits_read = setup.start == Start::power_on;
+}
 
 void CommandDecoder::command(Site at, Time began, std::uint8_t opcode) {
   Target& target = targets_[at.target];
@@ -29,18 +31,13 @@ void CommandDecoder::command(Site at, Time began, std::uint8_t opcode) {
   } else {
     end_address(at);
   }
+  target.addressed = false;
+  target.awaits_read = resets;
   tracker_.command_cycle(at, began, resets);
   if (release_held(at, opcode)) return;
 
   if (form) {
-    tracker_.find(at.target);
-    target.form = form;
-    target.opcode = opcode;
-    target.cycles = 0;
-    target.address = 0;
-    target.began = began;
-    target.latched = at.time;
-    if (form->address == Address::none) take_address(at.target);
+    open(at, began, *form, opcode);
   } else if (const std::optional<hw::Closing> closing = find_closing(opcode)) {
     tracker_.confirm(at, *closing, true);
   } else if (opcode == end_column_change) {
@@ -57,16 +54,38 @@ void CommandDecoder::command(Site at, Time began, std::uint8_t opcode) {
   }
 }
 
+void CommandDecoder::open(Site at, Time began, const Form& form, std::uint8_t opcode) {
+  Target& target = targets_[at.target];
+  tracker_.find(at.target);
+  target.form = &form;
+  target.opcode = opcode;
+  target.cycles = 0;
+  target.address = 0;
+  target.began = began;
+  target.latched = at.time;
+  if (form.address == Address::none) take_address(at.target);
+}
+
 void CommandDecoder::address(Site at, std::uint8_t byte) {
   Target& target = targets_[at.target];
+  if (!target.form && target.addressed) {
+    // Real parts ignore it, and hosts that serve several sizes of part rely on that.
+    return findings_.report(
+        Rule::address_cycles, at,
+        fmt::format("{:02X}h has more than its {} address cycles, and the rest are ignored", target.opcode,
+                    target.cycles));
+  }
+  if (!target.form && std::exchange(target.awaits_read, false)) command(at, at.time, read_opcode);
   tracker_.address_cycle(at, target.form && target.form->action == Action::read);
   if (!target.form) return lose(at, Rule::address_cycles, "an address cycle that no command asked for");
   target.latched = at.time;
   target.address |= std::uint64_t{byte} << (8 * target.cycles);
-  if (++target.cycles == cycles_for(*target.form).most) take_address(at.target);
+  target.addressed = ++target.cycles == cycles_for(*target.form).most;
+  if (target.addressed) take_address(at.target);
 }
 
 void CommandDecoder::await_data(Site at) {
+  targets_[at.target].addressed = false;
   end_address(at);
   release_held(at, std::nullopt);
 }

@@ -10,7 +10,7 @@ namespace nandscope::tb {
 /// Joins one channel's command and address cycles into commands, and turns JEDEC's forms into ONFI's.
 class CommandDecoder {
  public:
-  CommandDecoder(const PartFacts& part, std::uint32_t targets, Findings& findings, Tracker& tracker);
+  CommandDecoder(const PartFacts& part, const ChannelSetup& setup, Findings& findings, Tracker& tracker);
 
   /// The site has the time at which the byte was latched; `began` is when its cycle began.
   void command(Site at, Time began, std::uint8_t opcode);
@@ -24,6 +24,8 @@ class CommandDecoder {
   struct Target {
     const Form* form = nullptr;  // The command that is taking address cycles.
     std::uint8_t opcode = 0;
+    bool addressed = false;     // The last cycle ended its address.
+    bool awaits_read = false;   // After power-on or a reset, many parts are as if they had latched 00h.
     std::uint32_t pointer = 0;  // Where the columns of a small page are counted from.
     std::uint32_t cycles = 0;
     std::uint64_t address = 0;
@@ -38,6 +40,7 @@ class CommandDecoder {
   };
 
   Cycles cycles_for(const Form& form) const;
+  void open(Site at, Time began, const Form& form, std::uint8_t opcode);
   void end_address(Site at);
   void take_address(std::uint32_t index);
   void take_small_page_address(Addressed sent);

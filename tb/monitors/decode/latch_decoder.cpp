@@ -8,6 +8,11 @@
 namespace nandscope::tb {
 namespace {
 
+constexpr std::string_view unexpected_clock =
+    "WE# runs as the clock of ONFI 2's NV-DDR, but the target is not in that interface: select it with Set "
+    "Features "
+    "01h, or start in it with bus.interface=clocked";
+
 /// Tells when WE# is a clock: it keeps its beat while idle cycles come between the others.
 class ClockWatch {
  public:
@@ -37,7 +42,10 @@ class LatchDecoder : public CycleDecoder, ChannelParts {
   // An edge samples the levels from before its instant, so whatever changes with it has no hold time.
   void step(Time time, const Step& step) override {
     if (step.fell(&Levels::we_n)) fell_before_ = std::exchange(fell_, time);
-    if (step.rose(&Levels::we_n) && first_enabled_ != none) latch({time, first_enabled_}, step.was);
+    if (step.rose(&Levels::we_n)) {
+      const Time rose_before = std::exchange(rose_, time);
+      if (first_enabled_ != none) latch({time, first_enabled_}, rose_before, step.was);
+    }
     const hw::AcTiming& ac = modes.bus(latched_target_).ac;
     if (step.changed(&Levels::cle) || step.changed(&Levels::ale)) {
       findings.require(Rule::t_calh, {time, latched_target_}, latched_, ac.t_calh);
@@ -45,7 +53,7 @@ class LatchDecoder : public CycleDecoder, ChannelParts {
       if (step.changed(&Levels::ale)) ale_changed_ = time;
     }
     if (step.changed(&Levels::dq)) {
-      findings.require(Rule::t_dh, {time, latched_target_}, latched_, ac.t_dh);
+      findings.require(Rule::t_dh, {time, latched_target_}, dq_latched_, ac.t_dh);
       dq_changed_ = time;
     }
     const bool enables_changed = !std::exchange(begun_, true) || step.changed(&Levels::ce_n);
@@ -57,8 +65,8 @@ class LatchDecoder : public CycleDecoder, ChannelParts {
 
  private:
   static constexpr std::uint32_t none = ~0U;
-  // JESD230C, 7.6.
-  static constexpr Time t_cr = 10 * ns, t_cr2 = 100 * ns, long_deselect = 1 * us;
+  static constexpr Time t_cad = 25 * ns;  // The shorter of the two that a part may ask for.
+  static constexpr Time t_cr = 10 * ns, t_cr2 = 100 * ns, long_deselect = 1 * us;  // JESD230C, 7.6.
 
   struct Enable {
     Time changed = long_ago;
@@ -101,6 +109,7 @@ class LatchDecoder : public CycleDecoder, ChannelParts {
     // A level that stays unknown is one fault, however many commands it outlasts.
     if (!driven(pins.we_n) && !std::exchange(we_blurred_, true)) strobes_.blur(at, "WE#");
     if (!driven(pins.re_n) && !std::exchange(re_blurred_, true)) strobes_.blur(at, "RE#");
+    if (clocked(at.target)) return;
     if (pins.we_n == '0' && pins.re_n == '0') {
       findings.report(Rule::strobe_clash, at, "WE# and RE# are both low");
     }
@@ -108,6 +117,7 @@ class LatchDecoder : public CycleDecoder, ChannelParts {
   }
 
   void check_read(Site at, const Levels& pins) {
+    check_alone(at, pins);
     if (!driven(pins.cle) || !driven(pins.ale)) {
       return findings.report(Rule::unknown_level, at,
                              fmt::format("RE# falls with CLE {} and ALE {}", pins.cle, pins.ale));
@@ -123,21 +133,48 @@ class LatchDecoder : public CycleDecoder, ChannelParts {
       const Enable& enable = enables_[at.target];
       findings.require(Rule::t_cr, at, enable.changed, enable.was_high_for >= long_deselect ? t_cr2 : t_cr);
     }
-    if (pins.ce_n.rfind('0') != at.target) {
-      findings.report(Rule::ce_contention, at, "RE# falls while several CE# are low");
-    }
   }
 
-  void latch(Site at, const Levels& pins) {
+  void check_alone(Site at, const Levels& pins) {
+    const Rivals rivals = pins.ce_n.rfind('0') != at.target ? Rivals::some : listener.rivals();
+    if (rivals == Rivals::none || !findings.wanted(Rule::ce_contention)) return;
+    if (rivals == Rivals::some)
+      findings.report(Rule::ce_contention, at, "data is asked for while several CE# are low");
+    findings.excuse_command();  // There is no telling which target the rest of it is for.
+  }
+
+  bool clocked(std::uint32_t target) const { return interface_of(modes.bus(target)).clocked; }
+
+  bool is_clock(Site at, Time rose_before, const Levels& pins) {
+    const bool idle = pins.cle == '0' && pins.ale == '0';
+    if (clock_.is_clock(at.time, idle, pins.cle == '1' && pins.ale == '0', findings.tolerance())) return true;
+    // Where a DQS is all that is known of the bus, cycles that cannot be SDR's data in are enough.
+    if (!idle || !interface_of(modes.bus(at.target)).double_rate || modes.interface_known(at.target))
+      return false;
+    constexpr Time least_t_wc = 20 * ns;
+    return at.time - rose_before + findings.tolerance() < least_t_wc || byte_of(pins.dq).unknown == 0xff;
+  }
+
+  void latch(Site at, Time rose_before, const Levels& pins) {
     const bool command = pins.cle == '1' && pins.ale == '0';
     const bool address = pins.cle == '0' && pins.ale == '1';
     const bool data = pins.cle == '0' && pins.ale == '0';
-    if (clock_.is_clock(at.time, data, command, findings.tolerance())) return tracker.refuse(at, clocked_bus);
-    if (data && modes.bus(at.target).interface != hw::Interface::sdr) return;
+    if (!clocked(at.target) && is_clock(at, rose_before, pins) && !modes.take_clock(at.target))
+      return tracker.refuse(at, unexpected_clock);
+    const DataInterface& interface = interface_of(modes.bus(at.target));
+    if (interface.clocked) {
+      if (!clock_edge(at, rose_before, pins)) return;
+    } else if (data && interface.double_rate) {
+      // Until it is known what the bus is, this may be the idle cycle of a clock.
+      if (value_of(pins.dq) >= 0 && modes.interface_known(at.target))
+        strobes_.report_sdr_host(at, "WE# latches data");
+      return;
+    }
 
-    const int byte = value_of(pins.dq);
+    const PinByte levels = byte_of(pins.dq);
+    const int byte = levels.unknown == 0 ? levels.value : -1;
     if (command && (byte < 0 || !continues_command(byte))) findings.begin_command();
-    check_cycle(at);
+    check_cycle(at, interface.clocked);
     const bool readable = byte >= 0 && (command || address || data);
     if (!readable && !(data && setup.ours)) {
       findings.report(
@@ -152,33 +189,57 @@ class LatchDecoder : public CycleDecoder, ChannelParts {
       if (!readable) {
         commands.drop(at);
       } else if (command) {
-        commands.command(at, fell_ == long_ago ? at.time : fell_, byte);
+        commands.command(at, fell_ == long_ago || interface.clocked ? at.time : fell_, byte);
       } else {
         commands.address(at, byte);
       }
     }
-    if (data) strobes_.byte_latched(at.time, byte);
+    if (data) strobes_.byte_latched(at.time, levels);
+  }
+
+  /// Takes an idle or data cycle of the clocked NV-DDR. Returns whether it is another, which ends any burst.
+  bool clock_edge(Site at, Time rose_before, const Levels& pins) {
+    const hw::BusConfig& bus = modes.bus(at.target);
+    findings.require(Rule::t_ck, at, rose_before, strobe_cycle(bus));
+    if (pins.cle != pins.ale || !driven(pins.cle)) {
+      strobes_.end_burst(at.time, pins);
+      return true;
+    }
+    findings.require(Rule::t_cals, at, std::max(cle_changed_, ale_changed_), bus.ac.t_cals);
+    in_step_ |= pins.cle == '0';
+    if (pins.cle == '0') return false;
+    findings.require(Rule::t_cs, at, enables_[at.target].changed, bus.ac.t_cs);
+    findings.require(Rule::t_cad, at, dq_latched_, t_cad);
+    latched_ = at.time;
+    latched_target_ = at.target;
+    if (pins.re_n == '0') check_alone(at, pins);
+    strobes_.data_cycle(at.time, at.time - rose_before, pins.re_n == '0' ? hw::Burst::out : hw::Burst::in);
+    return false;
   }
 
   /// At its end, when it is known which command it belongs to.
-  void check_cycle(Site at) {
+  void check_cycle(Site at, bool by_clock) {
     const hw::AcTiming& ac = modes.bus(at.target).ac;
-    if (fell_ > latched_) {
+    const Time byte_out = std::max(strobes_.last_byte_out(), listener.others_last_byte_out());
+    if (by_clock) {
+      findings.require(Rule::t_cad, at, dq_latched_, t_cad);
+      findings.require(Rule::t_rhw, at, byte_out, ac.t_rhw);
+    } else if (fell_ > latched_) {
       const Site began{fell_, at.target};
       findings.require(Rule::t_wc, began, fell_before_, ac.t_wc);
       findings.require(Rule::t_wh, began, latched_, ac.t_wh);
-      if (strobes_.last_byte_out() <= fell_)
-        findings.require(Rule::t_rhw, began, strobes_.last_byte_out(), ac.t_rhw);
+      if (byte_out <= fell_) findings.require(Rule::t_rhw, began, byte_out, ac.t_rhw);
       findings.require(Rule::t_wp, at, fell_, ac.t_wp);
     }
     findings.require(Rule::t_cals, at, std::max(cle_changed_, ale_changed_), ac.t_cals);
     findings.require(Rule::t_ds, at, dq_changed_, ac.t_ds);
-    latched_ = at.time;
+    latched_ = dq_latched_ = at.time;
     latched_target_ = at.target;
   }
 
   void route_strobes(Time time, const Step& step) {
-    if (first_enabled_ == none || step.now.cle != '0' || step.now.ale != '0') {
+    if (first_enabled_ == none ||
+        ((step.now.cle != '0' || step.now.ale != '0') && !clocked(first_enabled_))) {
       in_step_ = true;
       strobes_.disconnect(time, step.was);
     } else if (in_step_) {
@@ -198,7 +259,9 @@ class LatchDecoder : public CycleDecoder, ChannelParts {
   Time dq_changed_ = long_ago;
   Time fell_ = long_ago;
   Time fell_before_ = long_ago;
+  Time rose_ = long_ago;
   Time latched_ = long_ago;
+  Time dq_latched_ = long_ago;  // A data cycle of the clock latches CLE and ALE alone.
   std::uint32_t latched_target_ = 0;
 };
 

@@ -7,6 +7,7 @@
 
 #include "hw/bus/phase.h"
 #include "tb/monitors/check/rules.h"
+#include "tb/monitors/decode/pins.h"
 
 namespace nandscope::tb {
 
@@ -38,11 +39,19 @@ struct PinCommand {
   Site at;                   ///< When it began. It names no die if the command is for the whole target.
   hw::Row row{};             ///< For a change of column, the page that it stays on.
   std::uint32_t column = 0;  ///< Or the one address byte of ID, parameter page and feature commands.
-  bool dropped = false;      ///< A program or erase while WP# is low. Its data and confirm are not passed on.
+  std::optional<std::uint64_t> row_code{};  ///< The row address as it was sent, if one was.
+  bool dropped = false;  ///< A program or erase while WP# is low. Its data and confirm are not passed on.
 };
 
 /// What a burst carries.
 enum class Transfer : std::uint8_t { page, status, id, parameters, unique_id, features };
+
+/// What an edge of a strobe moves. Under DDR all but page data cross the bus twice, and dummy cycles may open
+/// a burst.
+enum class Strobe : std::uint8_t { byte, repeat, warm_up };
+
+/// Whether other targets are enabled as data is asked for, and whether one of them has said so already.
+enum class Rivals : std::uint8_t { none, some, reported };
 
 /// Hears each thing at the edge that completes it, whether or not it breaks a rule: a read or erase at the
 /// command that follows its address. Cycles that make no command are not passed on.
@@ -58,15 +67,25 @@ class PinListener {
 
   /// The first edge of a burst. CE#, CLE or ALE rising ends it; the next goes on where it stopped.
   virtual void on_burst(Site, hw::Burst, Transfer) {}
-  /// The host asks for a byte: RE# falls or, under DDR, has an edge after its preamble.
-  virtual void on_read_strobe(Site) {}
-  /// Under DDR all but page data cross the bus twice each, and are heard once. An x or z bit makes FFh.
-  virtual void on_byte(Site, hw::Burst, std::uint8_t) {}
+  /// The host asks for a byte: RE# falls or, under DDR, it or the clock has an edge.
+  virtual void on_read_strobe(Site, Strobe) {}
+  /// A byte that crosses the bus twice is heard once.
+  virtual void on_byte(Site, hw::Burst, PinByte) {}
   /// The site has the time at which it began. Our own waveforms leave out the middle, and so the count.
   virtual void on_burst_end(Site, std::optional<std::uint64_t> /*bytes*/) {}
 
+  /// The packets SCE and SCT of SCA, which name the die of the burst between them.
+  virtual void on_frame(Site, bool /*opens*/) {}
   /// Under SCA a status byte is no burst, and may come in the middle of one.
   virtual void on_status_packet(Site, std::uint8_t) {}
+
+  /// In such a packet the die drives the next pair of bits, or lets go of CA after the last.
+  virtual void on_reply_edge(Site, int /*pairs_sent*/) {}
+
+  // A part sees only its own CE#, and so has to be told what the other targets of its channel do.
+  virtual Rivals rivals() { return Rivals::none; }
+  virtual bool others_in_burst() const { return false; }
+  virtual Time others_last_byte_out() const { return long_ago; }
 
   /// The bus is of a kind that cannot be decoded, and nothing more will be heard or checked.
   virtual void on_refusal(Site, std::string_view /*reason*/) {}

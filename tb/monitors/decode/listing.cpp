@@ -6,11 +6,26 @@
 #include "tb/monitors/decode/forms.h"
 
 namespace nandscope::tb {
+namespace {
+
+bool has_column(Action action) {
+  return action != Action::read_mode && action != Action::erase && action != Action::status &&
+         action != Action::status_enhanced && action < Action::reset;
+}
+
+}  // namespace
 
 void Listing::on_command(const PinCommand& command) {
   ++traffic_.commands;
-  traffic_.status_reads += command.action == Action::status || command.action == Action::status_enhanced;
+  const bool polls = command.action == Action::status || command.action == Action::status_enhanced;
+  traffic_.status_reads += polls;
+  if (!polls) traffic_.ready_in_a_row = 0;
   traffic_.dropped += command.dropped && command.action != Action::change_write_column;
+  if (sink_) {
+    sink_({command.at, name_of(command.action), command.opcode,
+           command.row_code ? static_cast<std::int64_t>(*command.row_code) : -1,
+           has_column(command.action) ? static_cast<int>(command.column) : -1});
+  }
   if (!line_) return;
   std::string text = fmt::format("{:02X}h {}", command.opcode, name_of(command.action));
   const std::string column = fmt::format(" column {}", command.column);
@@ -42,6 +57,7 @@ std::string Listing::row_of(const PinCommand& command) const {
 
 void Listing::on_confirm(Site at, hw::Closing closing, bool sent) {
   traffic_.commands += sent;
+  if (sent && sink_) sink_({at, name_of(closing), static_cast<int>(closing)});
   if (sent && line_) line_(at, fmt::format("{:02X}h {}", static_cast<unsigned>(closing), name_of(closing)));
 }
 
@@ -51,28 +67,34 @@ void Listing::on_burst(Site /*at*/, hw::Burst direction, Transfer transfer) {
   traffic_.bursts += transfer == Transfer::page;
 }
 
-void Listing::on_byte(Site at, hw::Burst /*direction*/, std::uint8_t byte) {
+void Listing::on_byte(Site at, hw::Burst /*direction*/, PinByte byte) {
   constexpr std::size_t bytes_in_a_line = 16;
+  if (transfer_ == Transfer::status) return note_status(at, byte.value);
   if (transfer_ == Transfer::page || !line_) return;
-  if (transfer_ == Transfer::status) return print_status(at, byte);
   if (bytes_.empty()) first_byte_ = at;
-  bytes_.push_back(byte);
+  bytes_.push_back(byte.value);
   if (bytes_.size() == bytes_in_a_line) print_bytes();
 }
 
 void Listing::on_burst_end(Site began, std::optional<std::uint64_t> bytes) {
+  const char* name = direction_ == hw::Burst::out ? "data out" : "data in";
+  if (sink_ && transfer_ != Transfer::status)
+    sink_({began, name, -1, -1, -1, bytes ? static_cast<int>(*bytes) : -1});
   if (!line_) return;
   if (transfer_ != Transfer::page) return print_bytes();
-  const char* name = direction_ == hw::Burst::out ? "data out" : "data in";
   line_(began, bytes ? fmt::format("    {}, {} bytes", name, *bytes) : fmt::format("    {}", name));
 }
 
-void Listing::print_status(Site at, std::uint8_t byte) const {
-  if (!line_) return;
+void Listing::note_status(Site at, std::uint8_t byte) {
   const bool ready = byte & hw::status::ready;
-  line_(at, fmt::format("    status {:02X}h {}{}{}", byte, ready ? "ready" : "busy",
-                        ready && (byte & (hw::status::fail | hw::status::fail_cached)) ? ", fail" : "",
-                        byte & hw::status::writable ? "" : ", write-protected"));
+  const bool fails = byte & (hw::status::fail | hw::status::fail_cached);
+  traffic_.ready_in_a_row = ready ? traffic_.ready_in_a_row + 1 : 0;
+  if (sink_)
+    sink_({at, !ready ? "status busy" : fails ? "status fail" : "status ready", -1, -1, -1, -1, byte});
+  if (!line_) return;
+  line_(at,
+        fmt::format("    status {:02X}h {}{}{}", byte, ready ? "ready" : "busy",
+                    ready && fails ? ", fail" : "", byte & hw::status::writable ? "" : ", write-protected"));
 }
 
 void Listing::print_bytes() {

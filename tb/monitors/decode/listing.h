@@ -14,31 +14,47 @@ struct Traffic {
   std::uint64_t status_reads = 0;
   std::uint64_t bursts = 0;   ///< Of page data.
   std::uint64_t dropped = 0;  ///< Programs and erases while WP# was low.
+  std::uint64_t ready_in_a_row =
+      0;  ///< Status bytes that said ready, with nothing but polls since the first.
+};
+
+/// A command with its address, a confirm, a burst or a status byte. What it does not have is -1.
+struct Transaction {
+  Site at;
+  const char* name;
+  int opcode = -1;
+  std::int64_t row = -1;  ///< As the address cycles give it.
+  int column = -1;        ///< Or the one address byte of ID, parameter page and feature commands.
+  int bytes = -1;
+  int status = -1;
 };
 
 /// Counts each command, status byte and burst, and puts it into words.
 class Listing : public PinListener {
  public:
   using Line = std::function<void(Site, std::string_view)>;
-  /// `line` may be empty.
-  Listing(Traffic& traffic, Line line) : traffic_(traffic), line_(std::move(line)) {}
+  using Sink = std::function<void(const Transaction&)>;
+  /// Either function may be empty.
+  Listing(Traffic& traffic, Line line, Sink sink)
+      : traffic_(traffic), line_(std::move(line)), sink_(std::move(sink)) {}
 
-  void on_status_packet(Site at, std::uint8_t byte) override { print_status(at, byte); }
+  void on_status_packet(Site at, std::uint8_t byte) override { note_status(at, byte); }
   void on_command(const PinCommand& command) override;
   void on_confirm(Site at, hw::Closing closing, bool sent) override;
   void on_burst(Site at, hw::Burst direction, Transfer transfer) override;
-  void on_byte(Site at, hw::Burst direction, std::uint8_t byte) override;
+  void on_byte(Site at, hw::Burst direction, PinByte byte) override;
   void on_burst_end(Site began, std::optional<std::uint64_t> bytes) override;
 
  private:
   /// Says what a row address can be split into, at the time.
   virtual const PartFacts& part() const = 0;
-  void print_status(Site at, std::uint8_t byte) const;
+  void note_status(Site at, std::uint8_t byte);
   std::string row_of(const PinCommand& command) const;
   void print_bytes();
 
   Traffic& traffic_;
   Line line_;
+  Sink sink_;
   hw::Burst direction_ = hw::Burst::none;
   Transfer transfer_ = Transfer::page;
   Site first_byte_{};

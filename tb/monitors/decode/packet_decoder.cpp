@@ -16,13 +16,14 @@ class PacketDecoder : public CycleDecoder, ChannelParts {
         frame_known_(in_step_) {}
 
   void step(Time time, const Step& step) override {
-    if (step.rose(&Levels::ca_clk) || step.fell(&Levels::ca_clk)) clock(time, step.was);
+    if (step.toggled(&Levels::ca_clk)) clock(time, step.was);
     if (step.changed(&Levels::ce_n)) {
       if (edges_ > 0) findings.report(Rule::sca_packet, {time, target_}, "CE# changes inside a packet");
       edges_ = 0;
       in_step_ = true;
     }
-    if (frame_known_ && !frame_ && (step.fell(&Levels::re_n) || step.rose(&Levels::dqs))) {
+    if (frame_known_ && !frame_ && (step.fell(&Levels::re_n) || step.rose(&Levels::dqs)) &&
+        !listener.others_in_burst()) {
       findings.report(Rule::sca_frame, {time, target_}, "a strobe toggles with no SCE before it");
       frame_known_ = false;
     }
@@ -43,7 +44,9 @@ class PacketDecoder : public CycleDecoder, ChannelParts {
     if (pair < 0) findings.report(Rule::unknown_level, at, "CA is x or z on a clock edge");
     if (edges_ == 0) began_ = time, bits_ = 0;
     bits_ |= (pair & 3U) << (2 * edges_);
-    if (++edges_ < sca::edges) return;
+    if (++edges_ >= sca::header_edges && bits_ % (1U << sca::header_bits) == sca::output)
+      listener.on_reply_edge(at, edges_ - sca::header_edges);
+    if (edges_ < sca::edges) return;
     edges_ = 0;
     // Each edge is in the middle of its pair of bits, so the packet ends half a pair later.
     packet({time + bus.sca.t_packet / (2 * sca::edges), target_}, bits_ % (1U << sca::header_bits),
@@ -73,6 +76,7 @@ class PacketDecoder : public CycleDecoder, ChannelParts {
     frame_ = opens ? std::optional(at) : std::nullopt;
     tracker.frame(frame_);
     strobes_.disconnect(at.time, pins);
+    listener.on_frame(at, opens);
     if (opens) strobes_.connect(at, pins);
   }
 

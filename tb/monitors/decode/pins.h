@@ -9,10 +9,14 @@ namespace nandscope::tb {
 
 using ByteLevels = std::array<char, 8>;
 
+/// The level of a pin that the waveform or the part does not have.
+inline constexpr char absent = '-';
+
 /// Each level is one of the characters `0`, `1`, `x` and `z`. A bus starts at bit 0.
 struct Levels {
   char cle = 'x', ale = 'x', we_n = 'x', re_n = 'x', dqs = 'z', wp_n = '1';
-  char ca_clk = 'x';  ///< With `ca` under SCA, in place of the first three.
+  char re_c = absent, dqs_c = absent;  ///< The complements of differential strobes.
+  char ca_clk = 'x';                   ///< With `ca` under SCA, in place of the first three.
   ByteLevels dq{'z', 'z', 'z', 'z', 'z', 'z', 'z', 'z'};
   std::array<char, 2> ca{'x', 'x'};
   std::string ce_n;  ///< A bit for each target.
@@ -32,17 +36,33 @@ struct Step {
   }
   bool rose(char Levels::*pin) const { return was.*pin == '0' && now.*pin == '1'; }
   bool fell(char Levels::*pin) const { return was.*pin == '1' && now.*pin == '0'; }
+  bool toggled(char Levels::*pin) const { return rose(pin) || fell(pin); }
 };
+
+/// A byte as DQ carries it. A bit that is x or z is set in both members.
+struct PinByte {
+  std::uint8_t value = 0;
+  std::uint8_t unknown = 0;
+
+  bool operator==(PinByte other) const { return value == other.value && unknown == other.unknown; }
+};
+inline constexpr PinByte unknown_byte{0xff, 0xff};
+
+template <std::size_t Width>
+PinByte byte_of(const std::array<char, Width>& bus) {
+  PinByte byte;
+  for (std::size_t bit = 0; bit < Width; ++bit) {
+    byte.value |= (bus[bit] != '0') << bit;
+    byte.unknown |= !driven(bus[bit]) << bit;
+  }
+  return byte;
+}
 
 /// The number on a bus, or -1 if a bit is x or z.
 template <std::size_t Width>
 int value_of(const std::array<char, Width>& bus) {
-  int value = 0;
-  for (auto bit = bus.rbegin(); bit != bus.rend(); ++bit) {
-    if (!driven(*bit)) return -1;
-    value = value * 2 + (*bit - '0');
-  }
-  return value;
+  const PinByte byte = byte_of(bus);
+  return byte.unknown == 0 ? byte.value : -1;
 }
 
 /// As a viewer shows it: the highest bit first.
@@ -53,6 +73,7 @@ inline std::string levels_of(const ByteLevels& bus) { return {bus.rbegin(), bus.
 namespace sca {
 inline constexpr int edges = 6;
 inline constexpr unsigned header_bits = 4;
+inline constexpr int header_edges = header_bits / 2;
 enum Header : unsigned {
   output = 0x0,
   address = 0x1,

@@ -9,14 +9,15 @@ namespace nandscope::tb {
 struct ChannelParts {
   const ChannelSetup& setup;
   const PartFacts& part;
-  const TimingModes& modes;
+  TimingModes& modes;
   Findings& findings;
   PinListener& listener;
   Tracker& tracker;
   CommandDecoder& commands;
 };
 
-/// Finds bursts and their bytes on RE#, DQS and DQ, and checks their timing.
+/// Finds bursts and their bytes on RE#, DQS and DQ, and checks their timing. What each data interface does
+/// with them is in a file of its own: strobes_sdr.cpp, strobes_ddr.cpp and strobes_clocked.cpp.
 class StrobeDecoder : ChannelParts {
  public:
   explicit StrobeDecoder(const ChannelParts& parts) : ChannelParts(parts) {}
@@ -29,14 +30,19 @@ class StrobeDecoder : ChannelParts {
   void connect(Site at, const Levels& pins);
   /// Exits any burst.
   void disconnect(Time time, const Levels& pins) {
-    if (site_) exit(time, pins);
+    if (direction_ != hw::Burst::none) end_burst(time, pins);
+    site_.reset();
   }
+  void end_burst(Time time, const Levels& pins);
   void step(Time time, const Step& step);
   /// The waveform ends, perhaps inside a burst.
   void stop(Time time, const Levels& pins);
 
-  /// SDR moves data in on WE#, which the latch decoder watches. `value` is -1 for x or z.
-  void byte_latched(Time time, int value);
+  /// SDR moves data in on WE#, which the latch decoder watches.
+  void byte_latched(Time time, PinByte byte);
+  /// So does the clocked NV-DDR announce its data.
+  void data_cycle(Time time, Time period, hw::Burst direction);
+  void report_sdr_host(Site at, const char* sign);
   /// A strobe is x or z.
   void blur(Site at, const char* pin);
 
@@ -57,37 +63,50 @@ class StrobeDecoder : ChannelParts {
     Time since = 0;  // Of what DQ holds now.
   };
 
-  void exit(Time time, const Levels& pins);
+  void begin(Time time, hw::Burst direction);
+  void edge(Time time, Rule cycle_rule);
+  void take_out(Time time, const ByteLevels& levels, bool excused);
   void finish(Time time);
+  Site here(Time time) const { return {time, last_site_.target, last_site_.lun}; }
+
   void single_rate(Time time, const Step& step);
   void want_byte(Time time);
   void end_low(Time time, const Levels& pins);
   void sample_wanted(Time time, const Step& step);
   void take_wanted(Time time, const ByteLevels& levels);
-  void double_rate_out(Time time, const Step& step);
-  void double_rate_in(Time time, const Step& step);
+
+  void double_rate(Time time, const Step& step);
+  void read_edge(Time time, const Step& step);
+  void check_complement(Time time, const char* pin, char level, char complement);
+  void exit_double_rate(Time time, const Levels& pins);
+  Strobe strobe(std::uint64_t edge) const;
+  /// Tells the listener of the host's last edge.
+  void ask(Time time);
+  void follow_answer(Time time, const Step& step);
   void watch_eye(Time time, const ByteLevels& levels);
   void close_eye(Time time, const ByteLevels& levels);
-  void take_out(Time time, const ByteLevels& levels, bool excused);
-  void begin(Time time, hw::Burst direction);
-  void edge(Time time, Rule cycle_rule);
-  /// Under DDR all but page data come twice.
-  bool is_repeat(std::uint64_t edge) const { return edge % 2 == 1 && burst_->transfer != Transfer::page; }
-  Site here(Time time) const { return {time, last_site_.target, last_site_.lun}; }
-  bool sdr() const { return bus_->interface == hw::Interface::sdr; }
+  void write_edge(Time time, const ByteLevels& levels);
+
+  void clocked(Time time, const Step& step);
+  void exit_clocked(Time time);
 
   std::optional<Site> site_;
   Site last_site_{0, 0};
   const hw::BusConfig* bus_ = &modes.bus(0);  // As at the start of the burst.
+  const DataInterface* interface_ = &interface_of(*bus_);
+  StrobeOptions options_;
+  std::uint64_t warm_up_edges_ = 0;
   Time cycle_ = 0;
   hw::Burst direction_ = hw::Burst::none;
   std::optional<Tracker::Burst> burst_;  // Empty if no die takes part.
   Time began_ = 0;
   bool blurred_ = false;
   bool dq_seen_ = false;
-  int value_in_ = 0;
+  bool moved_pairs_ = false;  // Some burst has had whole DDR cycles.
+  PinByte byte_in_;
   std::uint64_t edges_ = 0;  // Of the host's strobe.
   std::uint64_t bytes_ = 0;
+  std::uint64_t taken_ = 0;    // Of the bytes out.
   std::uint64_t answers_ = 0;  // Edges of a die's DQS.
   std::optional<Wanted> wanted_;
   std::optional<Eye> eye_;
@@ -95,6 +114,11 @@ class StrobeDecoder : ChannelParts {
   Time edge_before_ = long_ago;
   Time strobe_low_since_ = long_ago;
   Time last_byte_out_ = long_ago;
+
+  // Of the clocked NV-DDR.
+  std::uint64_t data_cycles_ = 0;
+  Time clock_period_ = 0;
+  Time turned_ = long_ago;  // When W/R# last changed.
 
   // The strobe must stay as it is for a while after an exit.
   hw::Burst exited_ = hw::Burst::none;

@@ -22,7 +22,7 @@ constexpr Time least_busy_time = 1 * us;
 // ONFI 1.0, 4 and table 12; JESD230C, 7.2.
 constexpr Time first_read_time = 200 * us, reset_time = 1 * ms;
 constexpr Time long_calibration_time = 1 * us, short_calibration_time = 300 * ns;
-constexpr std::uint8_t long_calibration = 0xf9, next_plane = 0x81;
+constexpr std::uint8_t long_calibration = 0xf9, next_plane = 0x81, asynchronous_reset = 0xff;
 
 bool writes(Action action) {
   return action == Action::erase || action == Action::program || action == Action::change_write_column ||
@@ -92,7 +92,8 @@ void Tracker::command(const Addressed& sent) {
     target.lost = true;
     return;
   }
-  PinCommand command{sent.action, sent.opcode, *at, sent.row ? part_.row(*sent.row) : hw::Row{}, sent.column};
+  PinCommand command{sent.action, sent.opcode, *at, sent.row ? part_.row(*sent.row) : hw::Row{},
+                     sent.column, sent.row};
   if (sent.action == Action::erase) command.row.page = 0;  // A die ignores these bits.
   target.gives_status = sent.action == Action::status || sent.action == Action::status_enhanced;
   if (!target.gives_status) target.dropping = command.dropped = writes(sent.action) && wp_n_ == '0';
@@ -107,6 +108,7 @@ void Tracker::command(const Addressed& sent) {
     target.data = Transfer::page;
     target.query.reset();
     target.confirmed = sent.latched;
+    if (sent.opcode == asynchronous_reset) modes_.reset(at->target);
     const Time longest = unless_seen(reset_time);
     sequence_.reset({sent.latched, at->target, at->lun}, sent.latched + longest);
   } else if (sent.action == Action::calibrate) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -23,6 +24,7 @@ struct ChannelSetup {
   /// The waveform is one of ours. Its x stands for the middle of a burst, and its host waits for nothing
   /// blind.
   bool ours = false;
+  bool toggle = false;  ///< Feature 80h picks the interface.
 };
 
 /// A command as its cycles gave it.
@@ -63,11 +65,12 @@ class Tracker {
     Site began;  ///< With its die, if that is known.
     hw::Burst direction;
     Transfer transfer;
+    /// How many bytes a die has to give. Where it has none the fault is reported already, and DQ may be x.
+    std::uint64_t defined = std::numeric_limits<std::uint64_t>::max();
   };
   /// The first edge of a burst; under SCA the site names the die. Returns nothing if no die takes part.
   std::optional<Burst> begin_burst(Site at, hw::Burst direction);
-  /// `value` is -1 if it could not be read.
-  void byte(const Burst& burst, Time time, int value);
+  void byte(const Burst& burst, Time time, PinByte byte);
   void end_burst(const Burst& burst, Time time, std::optional<std::uint64_t> bytes);
 
   bool gives_status(std::uint32_t target) const { return targets_[target].gives_status; }
@@ -126,7 +129,7 @@ class Tracker {
   std::optional<Site> die_of(const Addressed& sent);
   void array_command(PinCommand& command, const Addressed& sent);
   void query(const PinCommand& command, const Addressed& sent);
-  void status_byte(Site at, int value);
+  void status_byte(Site at, PinByte byte);
   void query_byte(Site at, std::uint8_t byte);
   void set_features(Site at);
   void line_fell(Time time, std::uint32_t first, std::uint32_t end);
@@ -152,8 +155,6 @@ class Tracker {
   Time wp_changed_ = long_ago;
 };
 
-inline constexpr std::string_view clocked_bus =
-    "this is the clocked NV-DDR bus of ONFI 2, which cannot be decoded";
 inline constexpr std::string_view small_pages =
     "this looks like a part with small pages, whose reads have no 30h: add --set drive.page_size=512B "
     "--set bus.address_cycles=3 (or 4)";

@@ -1,6 +1,7 @@
 // The tracker's bursts, and what it learns from their bytes.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "hw/wiring.h"
@@ -10,7 +11,6 @@ namespace nandscope::tb {
 namespace {
 
 constexpr std::uint32_t feature_bytes = 4;
-constexpr std::uint32_t timing_mode_feature = 0x01;
 constexpr std::uint8_t program_clear_bit = 0x40;
 constexpr int pulled_up = 0xff;  // No status: its reserved bits are set.
 
@@ -31,10 +31,10 @@ std::optional<Tracker::Burst> Tracker::begin_burst(Site at, hw::Burst direction)
   } else {
     if (target.lost || (target.dropping && !out)) return std::nullopt;
     burst.began = at = selected(at);
-    if (out) burst.transfer = target.gives_status ? Transfer::status : target.data;
-    if (!out && target.query && target.query->action == Action::set_features)
-      burst.transfer = Transfer::features;
   }
+  if (out) burst.transfer = target.gives_status && !framed ? Transfer::status : target.data;
+  if (!out && target.query && target.query->action == Action::set_features)
+    burst.transfer = Transfer::features;
 
   const bool status = burst.transfer == Transfer::status;
   Delay delay;
@@ -50,19 +50,23 @@ std::optional<Tracker::Burst> Tracker::begin_burst(Site at, hw::Burst direction)
   if (at.lun != Site::no_lun && burst.transfer == Transfer::page) {
     if (out) target.bursting = at.lun;
     sequence_.data(at, direction);
+    if (part_.column_cycles() > 1)
+      burst.defined = part_.columns() - std::min(part_.columns(), target.dies[at.lun].column);
   } else if (at.lun != Site::no_lun && out && !status) {
     sequence_.need_ready(at);
+  }
+  for (const Rule rule : {Rule::busy_die, Rule::address_range, Rule::no_data, Rule::confirm}) {
+    if (findings_.broken(rule) && !status) burst.defined = 0;
   }
   listener_.on_burst(at, direction, burst.transfer);
   return burst;
 }
 
-void Tracker::byte(const Burst& burst, Time time, int value) {
+void Tracker::byte(const Burst& burst, Time time, PinByte byte) {
   const Site at{time, burst.began.target, burst.began.lun};
-  const auto byte = static_cast<std::uint8_t>(value);
   listener_.on_byte(at, burst.direction, byte);
   if (burst.transfer == Transfer::page || at.lun == Site::no_lun) return;
-  burst.transfer == Transfer::status ? status_byte(at, value) : query_byte(at, byte);
+  burst.transfer == Transfer::status ? status_byte(at, byte) : query_byte(at, byte.value);
 }
 
 void Tracker::reply(Site at, Time began, std::uint8_t byte) {
@@ -72,13 +76,14 @@ void Tracker::reply(Site at, Time began, std::uint8_t byte) {
   if (!target.gives_status) return;
   at = selected(at);
   listener_.on_status_packet(at, byte);
-  if (at.lun != Site::no_lun) status_byte(at, byte);
+  if (at.lun != Site::no_lun) status_byte(at, {byte});
 }
 
-void Tracker::status_byte(Site at, int value) {
+void Tracker::status_byte(Site at, PinByte byte) {
+  if (byte.unknown != 0) return sequence_.release(at);
+  const std::uint8_t value = byte.value;
   if (value == pulled_up)
     findings_.report(Rule::no_answer, at, "the status is FFh: only the pull-ups drive DQ");
-  if (value < 0) return sequence_.release(at);
   sequence_.status(at, value);
   if (value & hw::status::ready) {
     modes_.ready(at.target);
@@ -111,10 +116,10 @@ void Tracker::set_features(Site at) {
   if (target.position != feature_bytes) return;
   const hw::AcTiming& ac = modes_.bus(at.target).ac;
   occupy(at, ac.t_feat);
-  if (target.query->column != timing_mode_feature) return;
-  const std::uint8_t first = target.bytes.bytes[0];
-  part_.set_program_clear(first & program_clear_bit);
-  if (!modes_.request(at.target, first, at.time + ac.t_feat)) refuse(at, clocked_bus);
+  Feature bytes{};
+  std::copy_n(target.bytes.bytes.begin(), bytes.size(), bytes.begin());
+  if (target.query->column == timing_mode_feature) part_.set_program_clear(bytes[0] & program_clear_bit);
+  modes_.set_feature(at.target, target.query->column, bytes, at.time + ac.t_feat);
 }
 
 void Tracker::end_burst(const Burst& burst, Time time, std::optional<std::uint64_t> bytes) {

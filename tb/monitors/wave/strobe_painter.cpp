@@ -2,6 +2,7 @@
 
 #include "hw/base/random.h"
 #include "hw/wiring.h"
+#include "tb/monitors/decode/interfaces.h"
 
 namespace nandscope::tb {
 namespace {
@@ -28,7 +29,7 @@ StrobePainter::StrobePainter(VcdWriter& vcd, const hw::Config& config, const Cha
 
 Time StrobePainter::paint(const Transfer& transfer) {
   const bool out = transfer.status || transfer.phase.burst == hw::Burst::out;
-  return bus_.interface == hw::Interface::sdr ? single_rate(transfer, out) : double_rate(transfer, out);
+  return interface_of(bus_).double_rate ? double_rate(transfer, out) : single_rate(transfer, out);
 }
 
 template <class Draw>

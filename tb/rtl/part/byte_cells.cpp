@@ -16,21 +16,27 @@ ByteCells::ByteCells(const PartConfig& config, std::uint32_t die, Contents& cont
     : config_(config),
       die_(die),
       contents_(contents),
-      factory_(config.hardware, config.die(die), store),
       noise_(scramble(~config.hardware.nand.seed), config.die(die)) {
-  const hw::Geometry& geometry = config.hardware.geometry;
-  for (std::uint32_t plane = 0; plane < geometry.planes; ++plane) {
-    for (const std::uint32_t block : factory_.factory_bad_blocks(plane)) {
-      // ONFI allows either page (1.0, 3.2), and hosts differ in which they read.
-      for (const std::uint32_t page : {0U, geometry.pages - 1})
-        contents.edit(number({plane, block, page}))[geometry.page_size] = 0;
+  const hw::Cells factory(config.hardware, config.die(die), store);
+  for (std::uint32_t plane = 0; plane < config.hardware.geometry.planes; ++plane) {
+    for (const std::uint32_t block : factory.factory_bad_blocks(plane)) {
+      // A host boots from the first block, so ONFI promises that it is good (1.0, 5.4.1.20).
+      if (number({plane, block, 0}) > 0) mark_bad({plane, block});
     }
   }
 }
 
-Bytes ByteCells::read(hw::Row row, bool undecodable) {
-  Bytes page = contents_.read(number(row));
-  flip_bits(page, undecodable ? spoilt_bits : config_.options.bit_error_rate);
+void ByteCells::mark_bad(hw::Row row) {
+  const hw::Geometry& geometry = config_.hardware.geometry;
+  bad_.insert(first_page(row));
+  // ONFI allows either page (1.0, 3.2), and hosts differ in which they read.
+  for (const std::uint32_t page : {0U, geometry.pages - 1})
+    contents_.edit(first_page(row) + page).set(geometry.page_size, {});
+}
+
+PageBytes ByteCells::read(hw::Row row, bool undecodable) {
+  PageBytes page = contents_.read(number(row));
+  flip_bits(page.bytes, undecodable ? spoilt_bits : config_.options.bit_error_rate);
   return page;
 }
 
@@ -39,9 +45,10 @@ void ByteCells::begin_write(Time previous_ends) {
   previous_ends_ = previous_ends;
 }
 
-bool ByteCells::program(hw::Row row, Bytes page, hw::IsppStep /*step*/, bool fails) {
-  page.resize(contents_.page_bytes(), erased_byte);
-  if (fails) flip_bits(page, spoilt_bits);
+bool ByteCells::program(hw::Row row, PageBytes page, hw::IsppStep /*step*/, bool fails) {
+  page.bytes.resize(contents_.page_bytes(), erased_byte);
+  fails |= failing_programs_.erase(number(row)) > 0;
+  if (fails) flip_bits(page.bytes, spoilt_bits);
   contents_.program(number(row), page);
   last_write_.push_back(number(row));
   return !fails;
@@ -49,6 +56,7 @@ bool ByteCells::program(hw::Row row, Bytes page, hw::IsppStep /*step*/, bool fai
 
 bool ByteCells::erase(hw::Row row) {
   row.page = 0;
+  if (failing_erases_.erase(number(row)) > 0) return false;
   contents_.erase_block(number(row));
   for (; row.page < config_.hardware.geometry.pages; ++row.page) last_write_.push_back(number(row));
   return true;
@@ -58,7 +66,7 @@ void ByteCells::cut_short(Time time) {
   if (time < previous_ends_)
     last_write_.insert(last_write_.end(), previous_write_.begin(), previous_write_.end());
   for (const std::uint64_t page : std::exchange(last_write_, {}))
-    flip_bits(contents_.edit(page), spoilt_bits);
+    flip_bits(contents_.edit(page).bytes, spoilt_bits);
   previous_write_.clear();
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "hw/base/random.h"
 #include "hw/nand/cells.h"
 #include "tb/rtl/part/contents.h"
@@ -12,23 +14,29 @@ class ByteCells {
   /// Writes the factory's bad-block marks.
   ByteCells(const PartConfig& config, std::uint32_t die, Contents& contents, hw::CellStore& store);
 
-  Bytes erased_page() const { return contents_.erased_page(); }
-  Bytes read(hw::Row row, bool undecodable);
-  bool bad(hw::Row row) const { return factory_.factory_bad(row); }
+  PageBytes erased_page() const { return contents_.erased_page(); }
+  PageBytes read(hw::Row row, bool undecodable);
+  bool bad(hw::Row row) const { return bad_.count(first_page(row)) > 0; }
   void begin_write(Time previous_ends);
-  bool program(hw::Row row, Bytes page, hw::IsppStep step, bool fails);
+  bool program(hw::Row row, PageBytes page, hw::IsppStep step, bool fails);
   bool erase(hw::Row row);
   void cut_short(Time time);
+
+  /// From now on the block is as if it had come bad from the factory.
+  void mark_bad(hw::Row row);
+  void fail_next_program(hw::Row row) { failing_programs_.insert(number(row)); }
+  void fail_next_erase(hw::Row row) { failing_erases_.insert(first_page(row)); }
 
  private:
   void flip_bits(Bytes& bytes, double rate);
   std::uint64_t number(hw::Row row) const { return contents_.number(die_, row); }
+  std::uint64_t first_page(hw::Row row) const { return number({row.plane, row.block, 0}); }
 
   const PartConfig& config_;
   std::uint32_t die_;
   Contents& contents_;
-  hw::Cells factory_;
   Random noise_;
+  std::set<std::uint64_t> bad_, failing_erases_, failing_programs_;
   // The pages of the last two writes. A cache program may be given while the one before it still runs.
   std::vector<std::uint64_t> last_write_, previous_write_;
   Time previous_ends_ = 0;

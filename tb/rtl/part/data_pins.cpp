@@ -7,30 +7,31 @@ namespace {
 
 using State = DataDrive::State;
 
-DataDrive drive_of(std::optional<std::uint8_t> byte) {
-  return {byte ? State::valid : State::unknown, byte.value_or(0)};
+DataDrive drive_of(std::optional<PinByte> byte) {
+  return byte ? DataDrive{State::valid, byte->value, byte->unknown} : DataDrive{State::unknown, 0, 0xff};
 }
 
 DataDrive blurred(DataDrive drive) {
   if (drive.state == State::valid) drive.dq = ~drive.dq;
   drive.state = State::unknown;
+  drive.unknown = 0xff;
   return drive;
 }
 
 }  // namespace
 
-void DataPins::show(Time now, std::optional<std::uint8_t> byte, const hw::AcTiming& ac) {
+void DataPins::show(Time now, std::optional<PinByte> byte, const hw::AcTiming& ac) {
   keep_driving();
   // In the fast modes the byte before is still held.
   set(changes_.empty() ? now : changes_.back().time, blurred(drive_of(byte)));
   set(now + ac.t_rea, drive_of(byte));
 }
 
-void DataPins::replace(Time now, std::uint8_t byte, const hw::AcTiming& ac) {
+void DataPins::replace(Time now, PinByte byte, const hw::AcTiming& ac) {
   set(now + ac.t_rea, drive_of(byte));
 }
 
-void DataPins::strobe(Time now, std::optional<std::uint8_t> byte, bool level, const hw::AcTiming& ac) {
+void DataPins::strobe(Time now, std::optional<PinByte> byte, bool level, const hw::AcTiming& ac) {
   keep_driving();
   DataDrive drive = drive_of(byte);
   drive.strobes = true;

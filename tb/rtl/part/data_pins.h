@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "hw/config.h"
+#include "tb/monitors/decode/pins.h"
 
 namespace nandscope::tb {
 
@@ -12,12 +13,14 @@ struct DataDrive {
   enum class State : std::uint8_t { off, unknown, valid };
 
   State state = State::off;
-  std::uint8_t dq = 0;   ///< While unknown, the inverse of the nearest byte: wrong even where there is no x.
-  bool strobes = false;  ///< DQS is driven.
+  std::uint8_t dq = 0;  ///< While unknown, the inverse of the nearest byte: wrong even where there is no x.
+  std::uint8_t unknown = 0;  ///< The bits that are x. A valid byte has some if it was written so.
+  bool strobes = false;      ///< DQS is driven.
   bool dqs = false;
 
   bool operator==(const DataDrive& other) const {
-    return state == other.state && dq == other.dq && strobes == other.strobes && dqs == other.dqs;
+    return state == other.state && dq == other.dq && unknown == other.unknown && strobes == other.strobes &&
+           dqs == other.dqs;
   }
 };
 
@@ -26,11 +29,11 @@ struct DataDrive {
 class DataPins {
  public:
   /// Under SDR, RE# has fallen.
-  void show(Time now, std::optional<std::uint8_t> byte, const hw::AcTiming& ac);
+  void show(Time now, std::optional<PinByte> byte, const hw::AcTiming& ac);
   /// Under SDR, the byte changes while RE# stays low.
-  void replace(Time now, std::uint8_t byte, const hw::AcTiming& ac);
+  void replace(Time now, PinByte byte, const hw::AcTiming& ac);
   /// Under DDR, DQS follows RE#. The preamble has no byte.
-  void strobe(Time now, std::optional<std::uint8_t> byte, bool level, const hw::AcTiming& ac);
+  void strobe(Time now, std::optional<PinByte> byte, bool level, const hw::AcTiming& ac);
   /// The byte is no longer valid from `held`, and the pins are free from `released` at the latest.
   void fade(Time held, Time released);
 

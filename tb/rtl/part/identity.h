@@ -9,6 +9,8 @@ namespace nandscope::tb {
 Bytes id_bytes(const PartConfig& config, std::uint32_t address);
 /// Three copies of ONFI's parameter page. So many blocks at the start of the part are good.
 Bytes parameter_pages(const PartConfig& config, std::uint32_t good_first_blocks);
+/// The same of JEDEC's page.
+Bytes jedec_pages(const PartConfig& config, std::uint32_t good_first_blocks);
 /// Sixteen bytes and their complement, sixteen times over.
 Bytes unique_id_bytes(const PartConfig& config);
 

@@ -39,13 +39,13 @@ void load_raw(Contents& contents, const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   for (std::uint64_t number = 0; file && file.peek() != EOF; ++number) {
     require(number * contents.page_bytes() < contents.total_bytes(), "{}: {}", path, past_the_end(contents));
-    Bytes page = contents.erased_page();
+    Bytes page = contents.erased_page().bytes;
     file.read(reinterpret_cast<char*>(page.data()), contents.page_bytes());
     require(!file.eof(),
             "{} ends inside a page. Each takes {} bytes, its spare area included: pad the file, or set "
             "drive.page_size and nand.oob_size to suit it",
             path, contents.page_bytes());
-    if (!is_erased(page)) contents.edit(number) = std::move(page);
+    if (!is_erased(page)) contents.edit(number).bytes = std::move(page);
   }
   require(file.eof() && !file.bad(), "cannot read {}: {}", path, std::strerror(errno));
 }
@@ -69,7 +69,7 @@ void load_hex(Contents& contents, const std::string& path) {
       }
       if (offset >= contents.total_bytes()) lines.fail(past_the_end(contents));
       if (value != erased_byte || contents.written().count(offset / contents.page_bytes()))
-        contents.edit(offset / contents.page_bytes())[offset % contents.page_bytes()] = value;
+        contents.edit(offset / contents.page_bytes()).bytes[offset % contents.page_bytes()] = value;
       ++offset;
     }
   }
@@ -77,13 +77,14 @@ void load_hex(Contents& contents, const std::string& path) {
 
 void save_raw(const Contents& contents, OutputFile& file) {
   const std::uint64_t pages = contents.written().empty() ? 0 : contents.written().rbegin()->first + 1;
-  for (std::uint64_t number = 0; number < pages; ++number) file.write(as_text(contents.read(number)));
+  for (std::uint64_t number = 0; number < pages; ++number) file.write(as_text(contents.read(number).bytes));
 }
 
 void save_hex(const Contents& contents, OutputFile& file) {
   file.write(
       fmt::format("// Pages of {} bytes, the spare area included. All else is FF.\n", contents.page_bytes()));
-  for (const auto& [number, page] : contents.written()) {
+  for (const auto& [number, cells] : contents.written()) {
+    const Bytes& page = cells.bytes;
     file.write(fmt::format("@{:X}\n", number * page.size()));
     for (std::size_t column = 0; column < page.size(); column += bytes_per_line) {
       const std::uint8_t* first = &page[column];

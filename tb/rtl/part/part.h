@@ -1,12 +1,14 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 
 #include "hw/base/error.h"
 #include "tb/monitors/decode/channel_decoder.h"
+#include "tb/rtl/part/backdoor.h"
 #include "tb/rtl/part/data_pins.h"
-#include "tb/rtl/part/image.h"
-#include "tb/rtl/part/target.h"
+#include "tb/rtl/part/neighbours.h"
+#include "tb/rtl/part/records.h"
 
 namespace nandscope::tb {
 
@@ -29,51 +31,80 @@ inline ByteLevels byte_levels(std::uint8_t byte, std::uint8_t unknown = 0) {
 /// A NAND target that is driven by its pins, and has no kernel: whoever simulates it calls step() when an
 /// input changes and at next_change(). The checker's decoder tells it what the pins mean, and reports broken
 /// rules.
-class Part : PinListener {
+class Part : Listing {
  public:
   /// Loads the image. Throws an InputError.
-  Part(PartConfig config, std::function<void(const Finding&)> on_finding);
+  Part(PartConfig config, std::function<void(const Finding&)> on_finding, Neighbour::All* others = nullptr);
   Part(const Part&) = delete;
   Part& operator=(const Part&) = delete;
 
   /// `pins` are the levels on the wires, with one CE# and no R/B#. Time never goes back.
-  /// Throws a RunError if the host switches to an interface that the part does not have.
+  /// Throws a RunError if the host asks for what the part does not model.
   void step(Time now, const Levels& pins);
   Time next_change() const { return next_change_; }
-  /// Saves the image.
+  /// Writes its files.
   void finish();
+  /// What may help, given all that it has seen.
+  std::vector<std::string> hints() const;
+
+  Backdoor backdoor() { return {config_, contents_, target_}; }
+  /// These act at the next step. Without power it spoils the writes that are under way, lets go of its pins
+  /// and hears nothing. With power again it is as it was at the start, but for its cells.
+  void power_off() {
+    loses_power_ |= std::exchange(powered_, false);
+    power_changes_ = true;
+  }
+  void power_on() { powered_ = power_changes_ = true; }
 
   const DataDrive& data() const { return data_.drive(); }
+  bool drives_complement() const { return decoder_->modes().strobes(0).dqs_c; }
+  /// What it drives on the command bus of SCA.
+  std::optional<std::uint8_t> ca() const { return ca_; }
   /// Whether R/B#, or the interrupt line, is low. It comes back bus.ac.t_rb_rise after the dies let go.
   bool line_low() const { return now_ < line_rises_at_; }
   const PartConfig& config() const { return config_; }
 
+  // Either may be empty.
+  Target::Note on_note;
+  Listing::Sink on_transaction;
+
  private:
   void on_prefix(Site /*at*/, hw::Prefix prefix) override { target_.prefix(prefix); }
-  void on_command(const PinCommand& command) override { target_.command(command); }
-  void on_confirm(Site /*at*/, hw::Closing closing, bool sent) override { target_.confirm(closing, sent); }
+  void on_command(const PinCommand& command) override;
+  void on_confirm(Site at, hw::Closing closing, bool sent) override;
   void on_burst(Site at, hw::Burst direction, Transfer transfer) override;
-  void on_read_strobe(Site at) override;
-  void on_byte(Site at, hw::Burst direction, std::uint8_t byte) override;
+  void on_read_strobe(Site at, Strobe strobe) override;
+  void on_byte(Site at, hw::Burst direction, PinByte byte) override;
+  void on_frame(Site at, bool opens) override;
+  void on_reply_edge(Site at, int pairs_sent) override;
+  Rivals rivals() override { return neighbour_.rivals(now_); }
+  bool others_in_burst() const override { return neighbour_.others_in_burst(); }
+  Time others_last_byte_out() const override { return neighbour_.others_last_byte_out(now_); }
+  const PartFacts& part() const override { return decoder_->part(); }
   void on_refusal(Site /*at*/, std::string_view reason) override { throw RunError(std::string(reason)); }
 
-  std::optional<std::uint8_t> take();
+  void start_decoder();
+  void lose_power(Time now);
+  void note(Site at, const std::string& text);
   void settle(Time now, const Levels& pins);
   void follow_host(const Levels& pins);
   bool show_outputs();
   ByteLevels dq_seen(Time now) const;
   char dqs_seen(Time now) const;
-  const hw::BusConfig& bus() const { return decoder_.bus(0); }
+  const hw::BusConfig& bus() const { return decoder_->bus(0); }
   bool shows_ready_busy() const { return config_.options.ready_pin == hw::LineKind::ready_busy; }
-  bool sdr() const { return bus().interface == hw::Interface::sdr; }
 
   PartConfig config_;
+  Traffic traffic_;
+  Margins margins_{};
   Findings findings_;
   Contents contents_;
-  std::optional<ImageWriter> image_;
+  Records records_;
   Target target_;
   DataPins data_;
-  ChannelDecoder decoder_;
+  Neighbour neighbour_;
+  std::optional<ChannelDecoder> decoder_;
+  bool powered_ = true, loses_power_ = false, power_changes_ = false;
 
   Levels pins_;  // As the decoder sees them.
   ByteLevels wires_dq_ = pins_.dq;
@@ -82,9 +113,15 @@ class Part : PinListener {
   Time next_change_ = never;
   Time line_rises_at_ = 0;
   Time drive_changed_ = long_ago;
-  bool answered_ = true;  // The last byte asked for exists.
   bool reading_ = false;  // Under SDR, RE# is low and has been answered.
-  std::optional<std::uint8_t> byte_;
+  bool dqs_level_ = false;
+  bool noted_complements_ = false;
+  std::optional<PinByte> byte_;
+
+  // The status packet of SCA.
+  std::uint8_t reply_ = 0;
+  std::optional<std::uint8_t> ca_, next_ca_;
+  Time ca_changes_ = never;
 };
 
 }  // namespace nandscope::tb

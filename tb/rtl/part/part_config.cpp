@@ -49,7 +49,7 @@ Bytes parse_id(const std::string& text) {
 
 }  // namespace
 
-PartConfig::PartConfig(std::string_view words) {
+PartConfig::PartConfig(std::string_view words, const std::string& instance) {
   Config config;
   config.hardware.geometry.dies = 1;
   config.hardware.geometry.pages = 192;  // Hosts expect a multiple of 32, which the ICS paper's 63 is not.
@@ -59,16 +59,21 @@ PartConfig::PartConfig(std::string_view words) {
   Setter setter(config);
   for (const std::string& word : all) is_file(word) ? apply_file(config, word) : setter.apply(word);
   options = config.part;
+  for (std::string* path : {&options.load, &options.save, &options.log, &options.coverage})
+    absl::StrReplaceAll({{"%m", instance}}, path);
   hardware = config.hardware;
-  require(!hw::Wiring(hardware).separate_command_bus,
-          "the part has no separate command bus: remove controller.scheme=sca");
+  separate_command_bus = hw::Wiring(hardware).separate_command_bus;
   hardware.controller = {};
+  if (separate_command_bus) hardware.controller.scheme = config.hardware.controller.scheme;
   hardware.bus.timing = hw::TimingModel::onfi;
   hardware.geometry.channels = 1;
   hardware.geometry.ways = options.way + 1;
   // A small page has one column cycle, which leaves one more for the row.
   hw::Config as_large_page = hardware;
-  as_large_page.bus.address_cycles += hw::column_cycles - PartFacts::of_real_part(hardware).column_cycles();
+  small_pages = PartFacts::of_real_part(hardware).column_cycles() < hw::column_cycles;
+  as_large_page.bus.address_cycles += small_pages;
+  if (hardware.bus.interface == hw::Interface::clocked && !separate_command_bus)
+    as_large_page.bus.interface = hw::Interface::nv_ddr;
   hw::validate(as_large_page);
   require(page_bytes() <= 64 * KiB,
           "two column cycles cannot address {} bytes; lower drive.page_size or nand.oob_size", page_bytes());
@@ -76,6 +81,15 @@ PartConfig::PartConfig(std::string_view words) {
   id = parse_id(options.id);
   rules = bus_rules().set(static_cast<std::size_t>(Rule::bad_block));
   rules &= ~located("part.ignore", [this] { return rules_named(options.ignore); });
+}
+
+Config PartConfig::prepare(WaveformCheck& check) const {
+  check.rules &= rules;
+  check.power_on = check.knows_part = true;
+  Config config;
+  config.hardware = hardware;
+  config.part = options;
+  return config;
 }
 
 }  // namespace nandscope::tb

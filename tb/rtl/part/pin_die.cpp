@@ -1,5 +1,7 @@
 #include "tb/rtl/part/pin_die.h"
 
+#include "hw/base/error.h"
+
 namespace nandscope::tb {
 
 PinDie::PinDie(const PartConfig& config, std::uint32_t index, Contents& contents, hw::CellStore& store)
@@ -23,15 +25,17 @@ void PinDie::reopen_program(hw::Row row, std::uint32_t column, hw::Prefix prefix
   lun_.reopen({hw::Op::program, row, hw::IsppStep::medium, prefix, 0});
 }
 
-void PinDie::put(std::uint8_t byte) {
-  Bytes& cache = lun_.cache(plane_).data;
-  if (lun_.addressed() && column_ < cache.size()) cache[column_++] = byte;
+void PinDie::put(PinByte byte) {
+  PageBytes& cache = lun_.cache(plane_).data;
+  if (lun_.addressed() && column_ < cache.bytes.size()) cache.set(column_++, byte);
 }
 
-std::optional<std::uint8_t> PinDie::take() {
-  const Bytes& cache = lun_.cache(plane_).data;
-  if (column_ >= cache.size()) return std::nullopt;
-  return cache[column_++];
+std::optional<PinByte> PinDie::take() {
+  const PageBytes& cache = lun_.cache(plane_).data;
+  if (column_ < cache.bytes.size()) return cache.at(column_++);
+  if (config_.small_pages && !cache.bytes.empty())
+    throw RunError("the host reads on past the end of a small page, and the part does not go on to the next");
+  return std::nullopt;
 }
 
 void PinDie::confirm(hw::Closing closing, Time time) {
@@ -46,6 +50,11 @@ void PinDie::reset(Time time) {
   const hw::DieState state = array().state();
   const std::size_t kind = state == hw::DieState::erasing ? 2 : state == hw::DieState::programming ? 1 : 0;
   lun_.reset(time, config_.options.t_reset[kind], cells_);
+}
+
+void PinDie::lose_power(Time time) {
+  lun_.reset(time, 0, cells_);
+  array().wake(time);
 }
 
 }  // namespace nandscope::tb

@@ -19,14 +19,17 @@ class PinDie {
   void change_column(std::uint32_t column) { column_ = column; }
   void clear_registers() { lun_.clear_registers(cells_.erased_page()); }
 
-  void put(std::uint8_t byte);
+  void put(PinByte byte);
   /// Nothing past the end of the page, or from a register that was never loaded.
-  std::optional<std::uint8_t> take();
+  std::optional<PinByte> take();
 
   void gather() { lun_.gather(); }
   /// The array starts at `time`.
   void confirm(hw::Closing closing, Time time);
   void reset(Time time);
+  /// Spoils what it cuts short, as a reset does, but takes no time.
+  void lose_power(Time time);
+  std::uint32_t plane() const { return plane_; }
 
   ByteCells& cells() { return cells_; }
   const ByteCells& cells() const { return cells_; }
@@ -36,7 +39,7 @@ class PinDie {
  private:
   const PartConfig& config_;
   ByteCells cells_;
-  hw::Lun<Bytes> lun_;
+  hw::Lun<PageBytes> lun_;
   std::uint32_t plane_ = 0;  // With the column, where the next byte is.
   std::uint32_t column_ = 0;
   std::uint32_t sensed_plane_ = 0;  // The last of the last read.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "hw/base/error.h"
 #include "hw/bus/timing.h"
 #include "tb/rtl/part/identity.h"
 
@@ -23,8 +24,12 @@ Time rest_of_status_read(hw::Config config, const hw::BusConfig& bus) {
 
 }  // namespace
 
-Target::Target(const PartConfig& config, Contents& contents, Findings& findings)
-    : config_(config), findings_(findings), store_(config.hardware), bus_(&config.hardware.bus) {
+Target::Target(const PartConfig& config, Contents& contents, Findings& findings, Note note)
+    : config_(config),
+      findings_(findings),
+      note_(std::move(note)),
+      store_(config.hardware),
+      bus_(&config.hardware.bus) {
   for (std::uint32_t lun = 0; lun < config.hardware.geometry.dies; ++lun) {
     dies_.push_back({PinDie(config, lun, contents, store_)});
   }
@@ -81,7 +86,15 @@ void Target::command(const PinCommand& command) {
                      command.action == Action::change_read_column;
   plane_ = reads ? command.row.plane : hw::whole_die;
   if (command.action == Action::reset) {
-    for_each_addressed([this](Die& die) { die.lun.reset(start(die)); });
+    for_each_addressed([&](Die& die) {
+      die.lun.reset(start(die));
+      // FFh leaves the clocked NV-DDR.
+      constexpr std::uint8_t interface_bits = 0x30, clocked = 0x10;
+      std::uint8_t& mode = die.features[timing_mode_feature][0];
+      if ((mode & interface_bits) == clocked && !interface_of(config_.hardware.bus).clocked &&
+          command.opcode == 0xff)
+        mode = 0;
+    });
     return survey();
   }
   for_each_addressed([this](const Die& die) { ignoring_ |= busy(die); });
@@ -95,7 +108,7 @@ void Target::page_command(const PinCommand& command, PinDie& lun, hw::Prefix pre
   const hw::Row row = command.row;
   if ((command.action == Action::erase || command.action == Action::program) && lun.cells().bad(row)) {
     findings_.report(Rule::bad_block, command.at,
-                     fmt::format("plane {} block {} is marked bad from the factory", row.plane, row.block));
+                     fmt::format("plane {} block {} is marked bad", row.plane, row.block));
   }
   switch (command.action) {
     case Action::read: return lun.open(hw::Op::read, row, command.column, prefix);
@@ -117,8 +130,13 @@ void Target::target_command(const PinCommand& command) {
   switch (command.action) {
     case Action::read_id: return reply(Transfer::id, id_bytes(config_, command.column));
     case Action::read_parameters:
+      if (command.column != 0 && command.column != 0x40) {
+        throw RunError(
+            fmt::format("ECh asks for the page {:02X}h, but the part has only ONFI's, 00h, and JEDEC's, 40h",
+                        command.column));
+      }
       reply(Transfer::parameters,
-            command.column == 0 ? parameter_pages(config_, good_first_blocks()) : Bytes{});
+            (command.column == 0 ? parameter_pages : jedec_pages)(config_, good_first_blocks()));
       return occupy(t_read);
     case Action::read_unique_id: reply(Transfer::unique_id, unique_id_bytes(config_)); return occupy(t_read);
     case Action::get_features: {
@@ -167,27 +185,67 @@ void Target::occupy(Time busy) {
   survey();
 }
 
-void Target::put(std::uint8_t byte) {
-  if (!feature_) {
-    if (!ignoring_ && !busy(dies_[selected_])) dies_[selected_].lun.put(byte);
-    return;
-  }
-  feature_bytes_.push_back(byte);
-  if (feature_bytes_.size() < Feature().size()) return;
-  for_each_addressed([&](Die& die) {
-    std::copy(feature_bytes_.begin(), feature_bytes_.end(), die.features[*feature_].begin());
-  });
-  feature_.reset();
-  occupy(bus_->ac.t_feat);
+void Target::select(std::uint32_t die) {
+  if (die >= dies_.size() || std::exchange(selected_, die) == die) return;
+  whole_target_ = ignoring_ = false;
+  plane_ = hw::whole_die;
 }
 
-std::optional<std::uint8_t> Target::take() {
-  if (shows_status()) return status();
-  if (ignoring_ || busy(dies_[selected_])) return std::nullopt;
-  if (shows_page()) return dies_[selected_].lun.take();
-  // Hosts read more of an ID than there is, and real parts go round again.
-  if (output_ == Transfer::id) return reply_[replied_++ % reply_.size()];
-  return replied_ < reply_.size() ? std::optional(reply_[replied_++]) : std::nullopt;
+PinDie* Target::bursting() {
+  if (!framed_) return ignoring_ || busy(dies_[selected_]) ? nullptr : &dies_[selected_].lun;
+  PinDie& die = dies_[*framed_].lun;
+  return die.array().ready_at(die.plane()) > now_ ? nullptr : &die;
+}
+
+void Target::put(PinByte byte) {
+  if (!feature_) {
+    if (PinDie* die = bursting()) die->put(byte);
+    return;
+  }
+  feature_bytes_.push_back(byte.value);
+  if (feature_bytes_.size() == Feature().size()) set_feature();
+}
+
+void Target::set_feature() {
+  const std::uint32_t address = *std::exchange(feature_, std::nullopt);
+  Feature bytes{};
+  std::copy(feature_bytes_.begin(), feature_bytes_.end(), bytes.begin());
+  for_each_addressed([&](Die& die) { die.features[address] = bytes; });
+  occupy(bus_->ac.t_feat);
+  const bool modelled = address == timing_mode_feature || address == strobe_feature ||
+                        (address == toggle_feature && config_.options.toggle);
+  if (modelled || noted_features_[address]) return;
+  noted_features_.set(address);
+  note_({now_, 0},
+        fmt::format("feature {:02X}h is kept for Get Features, but has no effect on this part{}", address,
+                    address == toggle_feature ? "; for Toggle's, set part.toggle=true" : ""));
+}
+
+std::optional<PinByte> Target::take() {
+  // Under SCA a status goes out on the command bus, and leaves DQ to the data.
+  if (shows_status() && !framed_) return PinByte{status()};
+  PinDie* die = bursting();
+  if (!die) return std::nullopt;
+  const Transfer output = shows_status() ? before_status_ : output_;
+  if (output == Transfer::page) return die->take();
+  // Hosts read more than there is, and real parts go round again.
+  return PinByte{reply_[replied_++ % reply_.size()]};
+}
+
+void Target::lose_power() {
+  for (Die& die : dies_) {
+    die.lun.lose_power(now_);
+    die.pulls_from = die.pulls_until = 0;
+    die.features.clear();
+  }
+  selected_ = 0;
+  plane_ = hw::whole_die;
+  whole_target_ = ignoring_ = false;
+  prefix_ = hw::Prefix::none;
+  output_ = Transfer::page;
+  feature_.reset();
+  framed_.reset();
+  survey();
 }
 
 std::uint8_t Target::status() {

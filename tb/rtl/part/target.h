@@ -1,10 +1,11 @@
 #pragma once
 
-#include <array>
+#include <bitset>
 #include <deque>
 #include <map>
 
 #include "tb/monitors/decode/listener.h"
+#include "tb/monitors/decode/timing_modes.h"
 #include "tb/rtl/part/pin_die.h"
 
 namespace nandscope::tb {
@@ -12,7 +13,9 @@ namespace nandscope::tb {
 /// The dies behind one CE#, and what they do with decoded commands. Times are those of the latching edges.
 class Target {
  public:
-  Target(const PartConfig& config, Contents& contents, Findings& findings);
+  using Note = std::function<void(Site, const std::string&)>;
+  /// `note` hears of what the host asks for and the part does not model.
+  Target(const PartConfig& config, Contents& contents, Findings& findings, Note note);
 
   /// Brings the dies up to `now`. The calls below happen at that time. Returns whether a status may have
   /// changed.
@@ -20,11 +23,16 @@ class Target {
   void prefix(hw::Prefix prefix) { prefix_ = prefix; }
   void command(const PinCommand& command);
   void confirm(hw::Closing closing, bool sent);
-  void put(std::uint8_t byte);
+  void put(PinByte byte);
   /// The next byte out, or nothing where a real part's would be undefined.
-  std::optional<std::uint8_t> take();
+  std::optional<PinByte> take();
+  std::uint8_t status();
+  /// Under SCA a packet names the die of a command that has no address, and another that of a burst.
+  void select(std::uint32_t die);
+  void frame(std::optional<std::uint32_t> die) { framed_ = die < dies_.size() ? die : std::nullopt; }
+  void lose_power();
+  ByteCells& cells(std::uint32_t die) { return dies_[die].lun.cells(); }
   bool shows_status() const { return output_ == Transfer::status; }
-  bool shows_page() const { return output_ == Transfer::page; }
 
   /// Whether any die pulls R/B#, or the interrupt line.
   bool pulls_low() const { return pulls_low_; }
@@ -32,8 +40,6 @@ class Target {
   Time next_change() const { return next_change_; }
 
  private:
-  using Feature = std::array<std::uint8_t, 4>;
-
   struct Die {
     PinDie lun;
     Time pulls_from = 0;   // The pin follows a command by tWB,
@@ -47,7 +53,9 @@ class Target {
   /// When work that is ordered now begins.
   Time start(Die& die);
   void occupy(Time busy);
-  std::uint8_t status();
+  void set_feature();
+  /// The die whose data is on DQ, if it can move any.
+  PinDie* bursting();
   /// Works out the pin and the next change, after anything that may have moved them.
   void survey();
   bool busy(const Die& die) const { return die.lun.array().ready_at(plane_) > now_; }
@@ -58,6 +66,7 @@ class Target {
 
   const PartConfig& config_;
   Findings& findings_;
+  Note note_;
   hw::CellStore store_;
   std::deque<Die> dies_;
   const hw::BusConfig* bus_;
@@ -67,6 +76,7 @@ class Target {
   bool write_protected_ = false;
 
   std::uint32_t selected_ = 0;
+  std::optional<std::uint32_t> framed_;
   std::uint32_t plane_ = hw::whole_die;  // All that need be ready, where planes read independently.
   bool whole_target_ = false;            // The last command was for every die, and 70h answers for them all.
   bool ignoring_ = false;  // The last command met a busy die or a bad address, and so does the rest of it.
@@ -77,6 +87,7 @@ class Target {
   std::size_t replied_ = 0;
   std::optional<std::uint32_t> feature_;  // The one being set.
   Bytes feature_bytes_;
+  std::bitset<256> noted_features_;
 };
 
 }  // namespace nandscope::tb

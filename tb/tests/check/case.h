@@ -20,6 +20,7 @@ inline Checked check(const Case& script, const Delays& delays = {}) {
   const Scratch scratch;
   Settings settings = described_part;
   if (script.bus == Bus::sdr) settings.insert(settings.end(), {"bus.interface=sdr", "bus.rate=40"});
+  if (script.bus == Bus::clocked) settings.insert(settings.end(), {"bus.interface=clocked", "bus.rate=200"});
   if (script.bus == Bus::sca) settings.emplace_back("controller.scheme=sca");
   settings.insert(settings.end(), script.settings.begin(), script.settings.end());
   WaveformCheck options;

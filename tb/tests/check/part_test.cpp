@@ -180,11 +180,21 @@ TEST_F(Unsaid, SetFeaturesLeadsFromSdrToNvDdr2) {
   EXPECT_THAT(switched(2499 * ps).rules, ElementsAre("tRC"));
 }
 
+TEST_F(Unsaid, TheClockedBusIsEnteredBySetFeaturesOrFoundByItsBeat) {
+  const std::string work = "80 @0.0.1.2 in 10 ready " + read + "out";
+  const auto decoded = [](const std::string& words, Bus bus, const std::vector<std::string>& settings) {
+    return Checked(Scratch::write("pins.vcd", pin_script(words, bus)), settings);
+  };
+  for (const Checked& checked : {decoded("EF a1 >15000000 ready clocked " + work, Bus::sdr, {"sdr5"}),
+                                 decoded(work, Bus::clocked, {})}) {
+    EXPECT_THAT(checked.findings, IsEmpty());
+    EXPECT_THAT(checked.listing, testing::Contains(HasSubstr("data out, 4 bytes")));
+    EXPECT_THAT(checked.text, HasSubstr("clocked NV-DDR mode 5"));
+  }
+  EXPECT_THAT(refusal([&] { decoded(work, Bus::clocked, {"sdr5"}); }), HasSubstr("bus.interface=clocked"));
+}
+
 TEST_F(Unsaid, ABusThatCannotBeDecodedIsRefusedByName) {
-  const std::string idle = "we_n:0 we_n:1 +0 ";
-  EXPECT_THAT(refusal([&] { check("EF a1 >15000000 ready"); }), HasSubstr("clocked NV-DDR"));
-  EXPECT_THAT(refusal([&] { check("80 " + idle + "a0 " + idle + "a0 " + idle + "a0"); }),
-              HasSubstr("clocked NV-DDR"));
   for (const char* words : {"50", "00 a0 a1 a2 rb_n:0"}) {
     EXPECT_THAT(refusal([&] { check(words); }), HasSubstr("drive.page_size=512B"));
   }

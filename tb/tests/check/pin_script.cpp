@@ -12,7 +12,7 @@ namespace {
 class Drawing {
  public:
   Drawing(Bus bus, const Delays& delays) : bus_(bus), d_(delays) {
-    for (const char* pin : {"cle", "ale", "ca", "ca_clk"}) set(0, pin, "0");
+    for (const char* pin : {"cle", "ale", "ca", "ca_clk", "re_c"}) set(0, pin, "0");
     for (const char* pin : {"we_n", "re_n", "rb_n", "wp_n"}) set(0, pin, "1");
     for (const char* pin : {"dqs", "dq"}) set(0, pin, "z");
     set(0, "ce", "10");
@@ -21,6 +21,7 @@ class Drawing {
   void word(const std::string& word) {
     const std::size_t colon = word.find(':');
     if (word == "ddr") return void(bus_ = Bus::ddr);
+    if (word == "clocked") return void(bus_ = Bus::clocked);
     if (word == "ready") return ready();
     if (word == "out" || word == "in") return data(word == "out", d_.to_data, Bytes(4, bits(0x5a)));
     if (word == "half") return packet(0, 3), enable("11");
@@ -44,9 +45,9 @@ class Drawing {
 
   std::string vcd() const {
     std::string text = "$timescale 1ps $end\n$scope module tb $end\n";
-    const std::map<std::string, int> widths{{"cle", 1}, {"ale", 1},   {"we_n", 1}, {"re_n", 1},
-                                            {"dqs", 1}, {"rb_n", 1},  {"wp_n", 1}, {"dq", 8},
-                                            {"ca", 2},  {"ca_clk", 1}};
+    const std::map<std::string, int> widths{{"cle", 1}, {"ale", 1},    {"we_n", 1}, {"re_n", 1},
+                                            {"dqs", 1}, {"rb_n", 1},   {"wp_n", 1}, {"dq", 8},
+                                            {"ca", 2},  {"ca_clk", 1}, {"re_c", 1}};
     for (const auto& [pin, width] : widths) text += fmt::format("$var wire {} {} {} $end\n", width, pin, pin);
     text += "$var wire 2 ce ce_n [1:0] $end\n$var wire 2 ce ca_ce_n [1:0] $end\n";
     text += "$upscope $end\n$enddefinitions $end\n";
@@ -95,6 +96,7 @@ class Drawing {
 
   void latch(const std::string& kind, unsigned byte) {
     if (bus_ == Bus::sca) return packet((kind == "cle" ? 2 : 1) | byte << 4);
+    if (bus_ == Bus::clocked) return clocked_latch(kind, byte);
     const Time fall = std::max(free_, now_ + d_.wh);
     now_ = fall + d_.wp;
     set(fall, "we_n", "0");
@@ -103,6 +105,39 @@ class Drawing {
     set(now_, "we_n", "1");
     set(now_ + d_.calh, kind, "0");
     set(now_ + d_.dh, "dq", "z");
+  }
+
+  /// One cycle of the clock, which ends with its rising edge. Other pins change as it falls.
+  void tick(const char* cle = "0", const char* ale = "0") {
+    const Time fall = now_ + d_.clock / 2;
+    set(fall, "we_n", "0");
+    set(fall, "cle", cle);
+    set(fall, "ale", ale);
+    set(now_ += d_.clock, "we_n", "1");
+  }
+
+  void clocked_latch(const std::string& kind, unsigned byte) {
+    while (now_ < std::max(free_, 150 * ns)) tick();
+    set(now_ + d_.clock / 2, "dq", bits(byte));
+    kind == "cle" ? tick("1", "0") : tick("0", "1");
+    for (int idle = 1; idle < d_.cad; ++idle) tick();
+  }
+
+  void clocked_data(bool out, const Bytes& all) {
+    constexpr Time t_dqsck = 20 * ns;
+    set(now_, "dqs", "0");
+    if (out) set(now_ + 1, "re_n", "0");
+    for (int idle = 0; idle < d_.wrck; ++idle) tick();
+    for (std::size_t edge = 0; edge < all.size(); ++edge) {
+      if (edge % 2 == 0) tick("1", "1");
+      const Time strobe = now_ + (out ? t_dqsck : d_.dqss) + (edge % 2 == 0 ? 0 : d_.clock / 2);
+      set(strobe - (out ? 0 : d_.clock / 4), "dq", all[edge]);
+      set(strobe, "dqs", edge % 2 ? "0" : "1");
+    }
+    for (int idle = 1; idle < d_.ckwr; ++idle) tick();
+    set(now_ + d_.clock / 2, "re_n", "1");
+    tick();
+    end_data(out);
   }
 
   void packet(unsigned content, int edges = 6) {
@@ -139,6 +174,7 @@ class Drawing {
 
   void data(bool out, Time wait, const Bytes& all) {
     now_ += now_ == after_ready_ ? d_.rr : wait;
+    if (bus_ == Bus::clocked) return clocked_data(out, all);
     const char* strobe = out ? "re_n" : bus_ == Bus::sdr ? "we_n" : "dqs";
     if (bus_ != Bus::sdr) set(now_, strobe, "0");
     if (bus_ == Bus::sdr) {

@@ -156,6 +156,8 @@ const std::vector<Case> illegal{
     {"ce-contention", "ce:00 70 =E0"},
     {"unknown-level", "ale:1 70"},
     {"unknown-level", "70 =E0 re_n:x"},
+    {"data-interface", "80 @0.0.1.2 +400 dq:1 we_n:0 we_n:1", {"bus.interface=nv-ddr"}},
+    {"complement", "EF a2 >04000000 ready 70 =E0"},
     {"sca-packet", "p9", {}, Bus::sca},
     {"sca-packet", "half", {}, Bus::sca},
     {"sca-frame", read + "06 @0.0.1.2 E0 out", {}, Bus::sca},
@@ -220,8 +222,34 @@ const std::vector<Limit> limits{
     {{"tWPRE", program}, &Delays::pre, 15 * ns},
     {{"tWPST", program}, &Delays::post, 6500 * ps},
     {{"tWPSTH", program}, &Delays::post_hold, 25 * ns},
+    {{"tCK", read + "out", {}, Bus::clocked}, &Delays::clock, 10 * ns},
+    {{"tDQSS", program, {}, Bus::clocked}, &Delays::dqss, 7500 * ps},
+    {{"tDQSS", program, {}, Bus::clocked}, &Delays::dqss, 12500 * ps, +ps},
     {{"tCACI", read, {}, Bus::sca}, &Delays::ca_edge, 2 * ns},
 };
+
+TEST(Rules, AReadAfterAResetNeedsNo00h) {
+  const Checked checked = check({"start-up", "FF ready @0.0.1.2 30 ready out"});
+  EXPECT_THAT(checked.findings, IsEmpty());
+  EXPECT_THAT(checked.listing, testing::Contains(HasSubstr("block 1 page 2")));
+}
+
+TEST(Rules, TheLineMayFallInTheInstantOfItsConfirm) {
+  Delays delays;
+  delays.busy = 0;
+  EXPECT_THAT(check({"", read + "out " + read}, delays).findings, IsEmpty());
+}
+
+TEST(Rules, TheFirstCommandCountsThoughWeWasLowFromTheStart) {
+  std::string pins = pin_script("FF ready 70 =E0");
+  pins.replace(pins.find("b1 we_n"), 2, "b0");
+  WaveformCheck options;
+  options.power_on = true;
+  const Scratch scratch;
+  const Checked checked(Scratch::write("pins.vcd", pins), described_part, options);
+  EXPECT_THAT(checked.findings, IsEmpty());
+  EXPECT_THAT(checked.listing.at(0), HasSubstr("FFh"));
+}
 
 TEST(Rules, LegalSequencesPass) {
   for (const Case& script : legal) EXPECT_THAT(check(script).findings, IsEmpty()) << script.rule;
@@ -246,9 +274,25 @@ TEST(Rules, EachDelayPassesAtItsLimitAndFiresJustPastIt) {
   }
 }
 
+/// Of the clocked NV-DDR at 100 MHz: the clocks that each rule needs.
+const std::vector<std::tuple<std::string, int Delays::*, int>> clock_limits{
+    {"tCAD", &Delays::cad, 3}, {"tWRCK", &Delays::wrck, 2}, {"tCKWR", &Delays::ckwr, 4}};
+
+TEST(Rules, EachCountOfClocksPassesAtItsLimitAndFiresBelowIt) {
+  for (const auto& [rule, count, limit] : clock_limits) {
+    Delays delays;
+    const Case script{rule, read + "out", {}, Bus::clocked};
+    delays.*count = limit;
+    EXPECT_THAT(check(script, delays).findings, IsEmpty()) << rule;
+    delays.*count = limit - 1;
+    EXPECT_THAT(check(script, delays).rules, ElementsAre(rule));
+  }
+}
+
 TEST(Rules, AllHaveATest) {
   std::set<std::string> tested{"bus-overlap"};  // Only bus events can break it: see below.
   for (const Case& script : illegal) tested.insert(script.rule);
+  for (const auto& row : clock_limits) tested.insert(std::get<0>(row));
   for (const Limit& row : limits) tested.insert(row.script.rule);
   for (std::size_t rule = 0; rule < rule_count; ++rule) {
     EXPECT_EQ(tested.count(rule_table[rule].name), bus_rules()[rule]) << rule_table[rule].name;

@@ -160,6 +160,10 @@ TEST_F(Vcd, AnFstIsReadAsItsVcd) {
   EXPECT_THAT(refusal([&] { read_waveform("none.fst", count); }), HasSubstr("none.fst: cannot open it"));
 }
 
+TEST_F(Vcd, ASigrokSessionIsNamedWithTheWayToAVcd) {
+  EXPECT_THAT(refusal([] { read_waveform("a.sr", {}); }), HasSubstr("sigrok-cli -i a.sr -O vcd -o a.vcd"));
+}
+
 TEST_F(Vcd, NoRuleRestsOnWhatWasNotSeen) {
   for (Time from = 0; from < 4 * us; from += 7 * ns)
     EXPECT_THAT(check(good, {}, from).findings, IsEmpty()) << from;

@@ -1,4 +1,4 @@
-// Each command, on an SDR and on a DDR bus.
+// Each command, on each kind of bus.
 #include <gmock/gmock.h>
 
 #include "hw/base/random.h"
@@ -15,15 +15,23 @@ constexpr auto row = PinHost::row;
 /// The test fails if the checker finds anything.
 class PartCommands : public testing::TestWithParam<const char*> {
  protected:
-  PinHost& part(const std::string& config = "") { return host_.emplace(GetParam() + (' ' + config)); }
+  PinHost& part(const std::string& config = "") {
+    const bool clocked = GetParam() == std::string("clocked");
+    PinHost& host = host_.emplace((clocked ? "sdr0" : GetParam()) + (' ' + config));
+    if (clocked) host.set_feature(1, {0x15, 0, 0, 0});
+    host.ddr |= host.clocked = clocked;
+    return host;
+  }
   void TearDown() override { EXPECT_THAT(host_->broken, ElementsAre()); }
 
  private:
   std::optional<PinHost> host_;
 };
 
-INSTANTIATE_TEST_SUITE_P(Bus, PartCommands, testing::Values("sdr1", "bus.rate=400"),
-                         [](const auto& bus) { return bus.index == 0 ? "sdr" : "ddr"; });
+INSTANTIATE_TEST_SUITE_P(Bus, PartCommands, testing::Values("sdr1", "bus.rate=400", "clocked"),
+                         [](const auto& bus) {
+                           return bus.index == 1 ? "ddr" : bus.index == 0 ? "sdr" : "clocked";
+                         });
 
 int little_endian(const Values& bytes, int first, int count) {
   return count == 0 ? 0 : bytes[first] + 256 * little_endian(bytes, first + 1, count - 1);
@@ -50,9 +58,9 @@ TEST_P(PartCommands, ItSaysWhatItIs) {
   const Values pages = host.read_slowly(768);
   EXPECT_EQ(little_endian(pages, 254, 2), onfi_crc({pages.begin(), pages.begin() + 254}));
   EXPECT_TRUE(std::equal(pages.begin() + 256, pages.end(), pages.begin()));
-  const std::vector<std::array<int, 3>> fields{{64, 1, 0x2c}, {80, 3, 512}, {84, 2, 16},    {92, 3, 32},
-                                               {96, 3, 32},   {100, 1, 2},  {101, 1, 0x23}, {113, 1, 1},
-                                               {135, 2, 700}, {137, 2, 25}};
+  const std::vector<std::array<int, 3>> fields{
+      {64, 1, 0x2c}, {80, 3, 512},  {84, 2, 16},  {92, 3, 32},  {96, 3, 32}, {100, 1, 2}, {101, 1, 0x23},
+      {113, 1, 1},   {135, 2, 700}, {137, 2, 25}, {86, 3, 512}, {90, 2, 16}, {110, 1, 4}, {154, 2, 200}};
   for (const auto& [first, count, value] : fields)
     EXPECT_EQ(little_endian(pages, first, count), value) << first;
   EXPECT_NEAR(little_endian(pages, 133, 2), 230 * 1.1, 1.001);
@@ -64,11 +72,26 @@ TEST_P(PartCommands, ItSaysWhatItIs) {
   for (int index = 0; index < 48; ++index) EXPECT_EQ(id[index] ^ id[index + 16], 0xff);
 }
 
+TEST_P(PartCommands, ItHasJedecsPageToo) {
+  PinHost& host = part("drive.dies=2");
+  EXPECT_THAT(host.command(0x90).address(0x40, 1).read_slowly(5), ElementsAre('J', 'E', 'D', 'E', 'C'));
+  host.command(0xec).address(0x40, 1).await_line();
+  const Values pages = host.read_slowly(516);
+  EXPECT_THAT(Values(pages.begin() + 512, pages.end()), ElementsAre('J', 'E', 'S', 'D'));
+  EXPECT_EQ(little_endian(pages, 510, 2), onfi_crc({pages.begin(), pages.begin() + 510}));
+  // JESD230C, 8.1.
+  const std::vector<std::array<int, 3>> fields{{80, 3, 512},  {100, 1, 2},   {101, 1, 0x23}, {103, 1, 4},
+                                               {104, 1, 1},   {153, 2, 230}, {155, 2, 700},  {157, 2, 25},
+                                               {161, 2, 200}, {212, 1, 9}};
+  for (const auto& [first, count, value] : fields)
+    EXPECT_EQ(little_endian(pages, first, count), value) << first;
+}
+
 TEST_P(PartCommands, AFeatureOutlivesAReset) {
   PinHost& host = part();
   host.command(0xef).address(0x89, 1).write(host.ddr ? Values{1, 1, 2, 2, 3, 3, 4, 4} : Values{1, 2, 3, 4});
   EXPECT_GT(host.await_line(), 1 * us);
-  EXPECT_EQ(host.confirm(0xff), 100 * ns + 5 * us + 200 * ns);
+  EXPECT_EQ(host.confirm(host.clocked ? 0xfc : 0xff), 100 * ns + 5 * us + 200 * ns);
   host.command(0xee).address(0x89, 1).await_line();
   EXPECT_EQ(host.status(), passed);
   EXPECT_THAT(host.command(0x00).read_slowly(4), ElementsAre(1, 2, 3, 4));

@@ -107,6 +107,62 @@ TEST(PartRules, ABusyDieIgnoresACommandAndTheCheckerSaysSo) {
   EXPECT_THAT(host.open(0x00, 0).command(0x30).read(1), ElementsAre(undefined));
 }
 
+TEST(PartRules, ASurplusAddressCycleIsReportedAndIgnored) {
+  PinHost host("sdr0");
+  host.open(0x80, 3).address(9, 1).write({7}).confirm(0x10);
+  EXPECT_THAT(host.read_page(3, 1), ElementsAre(7));
+  EXPECT_THAT(host.broken, ElementsAre("address-cycles"));
+}
+
+TEST(PartRules, AHostThatKeepsDrivingDqClashesWithTheByte) {
+  PinHost host("sdr0");
+  host.program(0, {0x55});
+  host.open(0x00, 0).confirm(0x30);
+  host.drive(PinByte{0xaa});
+  host.read(1);
+  EXPECT_THAT(host.broken, ElementsAre("dq-contention"));
+}
+
+TEST(PartRules, TwoPartsThatAnswerAlikeStillContend) {
+  PinHost host("sdr0", 2);
+  host.enable("00");
+  EXPECT_EQ(host.status(), 0xe0);
+  EXPECT_THAT(host.broken, ElementsAre("ce-contention"));
+}
+
+TEST(PartRules, WhatIsNotModelledIsRefusedOrNoted) {
+  PinHost host("sdr0"), small("sdr0 bus.address_cycles=4");
+  std::vector<std::string> notes;
+  host.part.on_note = [&](Site, const std::string& text) { notes.push_back(text); };
+  for (const int feature : {0x01, 0x90, 0x90}) host.set_feature(feature, {0, 0, 0, 0});
+  EXPECT_THAT(notes, ElementsAre(HasSubstr("feature 90h")));
+  EXPECT_THROW(host.command(0xec).address(0x21, 1), RunError);
+  small.command(0x50).address(15, 1).address(0, 3).await_line();
+  EXPECT_THROW(small.read(2), RunError);
+}
+
+TEST(PartFaults, AnUnknownBitStaysUnknownUntilItIsCleared) {
+  PinHost host("sdr0");
+  host.open(0x80, 0).write({0x11}).wait(1 * us);
+  host.set(&Levels::we_n, '0');
+  host.drive(PinByte{0x43, 0x03});
+  host.wait(100 * ns);
+  host.set(&Levels::we_n, '1');
+  host.confirm(0x10);
+  host.program(0, {0xfd}, 1);
+  EXPECT_THAT(host.read_page(0, 1), ElementsAre(0x11));
+  host.set(&Levels::re_n, '0');
+  host.wait(100 * ns);
+  EXPECT_EQ(levels_of(host.wires().dq), "0100000x");
+}
+
+TEST(PartFaults, TheFirstBlockIsAlwaysGood) {
+  PinHost host("sdr5 nand.bad_blocks=1");
+  EXPECT_THAT(host.read_page(0, 1, 512), ElementsAre(0xff));
+  EXPECT_EQ(host.erase(0), 0xe0);
+  EXPECT_THAT(host.read_page(32, 1, 512), ElementsAre(0));
+}
+
 TEST(PartRules, ARuleCanBeLeftOut) {
   for (const bool ignored : {false, true}) {
     PinHost host(ignored ? "sdr0 part.ignore=tCEH,page-order" : "sdr0");
@@ -124,8 +180,9 @@ TEST(PartRules, RandomPinsDoNoHarm) {
                          0xd0, 0xd1, 0xd2, 0xd4, 0xd5, 0xec, 0xed, 0xee, 0xfa, 0xff};
     Random random(3);
     for (int step = 0; step < 4000; ++step) {
-      host.command(opcodes[random.below(opcodes.size())]);
-      host.address(random.next() & (random.chance(0.5) ? 0x0f7f01ff : 0x1f00),
+      const int opcode = opcodes[random.below(opcodes.size())];
+      host.command(opcode);
+      host.address(opcode == 0xec ? 0 : random.next() & (random.chance(0.5) ? 0x0f7f01ff : 0x1f00),
                    std::array{0, 0, 1, 2, 3, 5, 5}[random.below(7)]);
       if (random.chance(0.2)) host.write({0, 0});
       for (int edge = 0; edge < 4 && random.chance(0.3); ++edge) {
@@ -150,7 +207,7 @@ TEST(PartFaults, FactoryBadBlocksAreMarkedAndRefuseWork) {
     EXPECT_EQ(host.read_page(32 * block + 31, 1, 512), mark);
     if (mark[0] == 0) bad.push_back(32 * block);
   }
-  ASSERT_EQ(bad.size(), 8);
+  ASSERT_THAT(bad.size(), testing::AnyOf(7, 8));  // The first block is good even if it is drawn.
   EXPECT_EQ(host.erase(bad[0]), 0xe1);
   EXPECT_THAT(host.broken, ElementsAre("bad-block"));
   EXPECT_THAT(host.read_page(bad[0], 1, 512), ElementsAre(0));
@@ -243,7 +300,8 @@ TEST(PartInput, AMistakeNamesItsKeyAndTheMend) {
       {"part.id=2CD", "part.id is '2CD'; give two hex digits"},
       {"part.ignore=tWHX", "part.ignore: "},
       {"part.id='2C", "never closed"},
-      {"controller.scheme=sca", "remove controller.scheme"},
+      {"controller.scheme=sca sdr0", "needs DDR"},
+      {"part.log=no/such.log", "part.log: "},
       {"drive.blocks=1000000", "bus.address_cycles"},
       {"part.load=none.bin", "part.load: cannot read none.bin"},
       {"part.load=short.bin", "ends inside a page. Each takes 528 bytes"},

@@ -38,6 +38,8 @@ Pipe start_fst2vcd(const std::string& path) {
 }  // namespace
 
 void read_waveform(const std::string& path, const std::function<void(VcdReader&)>& read) {
+  require(!absl::EndsWithIgnoreCase(path, ".sr"), "{}: this is a sigrok session. Make a VCD of it: {}", path,
+          shell_line({"sigrok-cli", "-i", path, "-O", "vcd", "-o", path.substr(0, path.size() - 2) + "vcd"}));
   if (!absl::EndsWithIgnoreCase(path, ".fst")) {
     VcdReader vcd(path);
     return read(vcd);

@@ -47,6 +47,8 @@ const PinRow pin_rows[] = {
     {"ca", many<&Levels::ca>, CommandBus::sca, 2},
     {"re_n", one<&Levels::re_n>, CommandBus::any, 1},
     {"dqs", one<&Levels::dqs>, CommandBus::any, 1},
+    {"re_c", one<&Levels::re_c>, CommandBus::any, 1},
+    {"dqs_c", one<&Levels::dqs_c>, CommandBus::any, 1},
     {"dq", many<&Levels::dq>, CommandBus::any, 8},
     {"ce_n", many<&Levels::ce_n>, CommandBus::conventional, 0},
     {"ca_ce_n", many<&Levels::ce_n>, CommandBus::sca, 0},
@@ -154,7 +156,8 @@ class PinFinder {
       if (other_bus) continue;
       const std::string_view name = row.name;
       Bits bits = map_.signals.count(row.name) > 0 ? mapped(row) : in_scope(row, scope);
-      const bool optional = name == "rb_n" || name == "wp_n" || (name == "dqs" && !needs_dqs_);
+      const bool optional = name == "rb_n" || name == "wp_n" || name == "re_c" || name == "dqs_c" ||
+                            (name == "dqs" && !needs_dqs_);
       // A line that is tied off tells nothing.
       if (optional && name != "wp_n" && bits.size() == 1 && !bits[0].variable) bits.clear();
       if (bits.empty() && optional) continue;

@@ -21,13 +21,13 @@ Lines pins_of(const ChannelPins& pins) {
 }
 
 std::string bus_of(const WaveformCheck::Result& result) {
-  const bool sdr = result.bus.interface == hw::Interface::sdr;
-  std::string text = sdr ? "SDR" : "NV-DDR2/3";
+  const DataInterface& interface = interface_of(result.bus);
+  std::string text = interface.name;
   if (result.mode_known) {
-    text += sdr ? fmt::format(" mode {}", sdr_mode_of(result.bus.rate))
-                : fmt::format(" at {} MT/s", result.bus.rate);
+    text += interface.free_strobes ? fmt::format(" at {} MT/s", result.bus.rate)
+                                   : fmt::format(" mode {}", mode_of(result.bus));
   }
-  if (result.mode_set) text += " after Set Features";
+  if (result.mode_set && !interface.clocked) text += " after Set Features";
   if (result.tolerance > 0) text += ", with a tolerance of " + in_ns(result.tolerance);
   return text;
 }
@@ -56,7 +56,7 @@ Lines part_of(const PartFacts& part) {
 Lines unchecked(const WaveformCheck::Result& result) {
   const PartFacts& part = result.part;
   const PartFacts::Known& known = part.known();
-  const bool sdr = result.bus.interface == hw::Interface::sdr;
+  const bool sdr = !interface_of(result.bus).double_rate;
   const auto open = [&](const char* key) { return !part.page() && !part.given(key); };
   const bool fast = result.mode_known && result.bus.rate > 400;
   const bool interrupts =

@@ -12,6 +12,7 @@
 #include "tb/io/interrupt.h"
 #include "tb/io/located.h"
 #include "tb/monitors/decode/channel_decoder.h"
+#include "tb/monitors/decode/hints.h"
 
 namespace nandscope::tb {
 namespace {
@@ -61,18 +62,18 @@ bool needs_dqs(const Config& config) {
 /// One channel's levels and decoder.
 class DumpedChannel : public Listing {
  public:
-  DumpedChannel(const WaveformCheck& check, const VcdReader& vcd, const ChannelPins& pins,
+  DumpedChannel(const WaveformCheck& check, const VcdReader& vcd, const ChannelPins& pins, bool toggle,
                 WaveformCheck::Result& result)
-      : Listing(result.traffic, lines_for(check)),
+      : Listing(result.traffic, lines_for(check), check.on_transaction),
         file_(vcd.name()),
         names_(pins.target_names),
         levels_(pins.levels),
         decoder_(result.part,
                  {static_cast<std::uint32_t>(names_.size()), check.power_on ? Start::power_on : Start::idle,
-                  vcd.settings().has_value()},
+                  vcd.settings().has_value(), toggle},
                  {result.rules,
                   [&check, this](const Finding& finding) { check.on_finding(finding, name(finding.site)); },
-                  result.tolerance},
+                  result.tolerance, &result.margins},
                  *this),
         starts_late_(!check.power_on || check.from > 0) {
     // A logic analyser counts time from its trigger.
@@ -160,10 +161,12 @@ WaveformCheck::Result WaveformCheck::run(VcdReader& vcd, const Config& config) c
   const bool ours = vcd.settings().has_value();
   if (ours) hw::validate(config.hardware);
   hw::Config wiring = config.hardware;
-  if (!ours && config.given.count("drive.dies") == 0) wiring.geometry.dies = 1;
+  if (!ours && !knows_part && config.given.count("drive.dies") == 0) wiring.geometry.dies = 1;
   const std::vector<ChannelPins> found = find_channels(vcd, map, wiring, needs_dqs(config));
 
-  Result result(ours ? PartFacts(config.hardware) : facts_of(config, found[0]));
+  Result result(ours         ? PartFacts(config.hardware)
+                : knows_part ? PartFacts::of_real_part(config.hardware)
+                             : facts_of(config, found[0]));
   result.rules = rules & (ours ? rules_that_apply(config.hardware) : bus_rules());
   if (!power_on) result.rules.reset(static_cast<std::size_t>(Rule::reset_first));
   result.tolerance = tolerance.value_or(vcd.sampling_period());
@@ -172,7 +175,7 @@ WaveformCheck::Result WaveformCheck::run(VcdReader& vcd, const Config& config) c
   std::deque<DumpedChannel> channels;
   std::vector<std::vector<Wire>> wires(vcd.signals());
   for (const ChannelPins& pins : found) {
-    DumpedChannel& channel = channels.emplace_back(*this, vcd, pins, result);
+    DumpedChannel& channel = channels.emplace_back(*this, vcd, pins, config.part.toggle, result);
     for (const Tap& tap : pins.taps)
       wires[tap.signal].push_back({&channel, &channel.level(tap), tap.from_right, tap.inverted});
     result.targets += pins.target_names.size();
@@ -212,6 +215,10 @@ WaveformCheck::Result WaveformCheck::run(VcdReader& vcd, const Config& config) c
   result.bus = first.bus(0);
   result.mode_set = first.modes().was_set(0);
   result.mode_known = result.mode_set || result.part.given("bus.rate");
+  for (const std::optional<std::string>& hint : {mode_hint(result.margins, result.tolerance, first.modes()),
+                                                 sampling_hint(result.traffic, result.bus)}) {
+    if (hint && !ours) result.hints.push_back(*hint);
+  }
   return result;
 }
 

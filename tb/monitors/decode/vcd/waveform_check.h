@@ -18,15 +18,19 @@ struct WaveformCheck {
   RuleSet rules = bus_rules();
   Time from = 0;                  ///< Anything earlier is skipped.
   bool power_on = false;          ///< The waveform starts at power-on.
+  bool knows_part = false;        ///< The configuration says all, as that of the pin-driven part does.
   std::optional<Time> tolerance;  ///< Without one, the sampling period that the file names.
   std::function<void(const Finding& finding, const std::string& where)> on_finding;
-  Note on_command;  ///< May be empty.
+  Note on_command;  ///< May be empty, as may the next.
+  Listing::Sink on_transaction;
 
   struct Result {
     explicit Result(PartFacts known) : part(std::move(known)) {}
 
     RuleSet rules;  ///< Those that were applied.
     Traffic traffic;
+    Margins margins{};
+    std::vector<std::string> hints;
     std::size_t channels = 0;
     std::size_t targets = 0;
     Time begin = 0;
@@ -40,7 +44,7 @@ struct WaveformCheck {
     PartFacts part;
     hw::BusConfig bus;
     bool mode_known = true;
-    bool mode_set = false;  ///< By Set Features.
+    bool mode_set = false;  ///< By Set Features, or by a clock on WE#.
   };
 
   /// Decodes the rest of the file. Of a foreign file's part, only the keys that `config` was given are known.
