@@ -3,12 +3,17 @@
 // Without `ics` it is the scheme `wocs`: it polls every busy die after each burst, and while the bus is idle.
 // With `ics` the ready pins are interrupt lines. It polls only when one is low, and leaves a burst to do so or
 // to start a die's next command: a sneak.
+//
+// With TWO_PLANES each command is for the same page or block of both planes.
 `timescale 1ns / 1ps
 
 module nand_controller #(
+    parameter [0:0] DDR = 0,
+    parameter [0:0] TWO_PLANES = 0,
     parameter WAY_BITS = 1,
     parameter LUN_BITS = 2,
     parameter ROW_BITS = 11,  // Page, plane and block.
+    parameter PLANE_BIT = 5,
     parameter [15:0] PAGE_BYTES = 512,
     parameter DIE_BITS = WAY_BITS + LUN_BITS,
     parameter WAYS = 1 << WAY_BITS,
@@ -28,7 +33,8 @@ module nand_controller #(
     output reg [DIES-1:0] done,           // For one tick.
     output reg            failed,
 
-    output reg [DIE_BITS-1:0] die,  // Whose phase is on the bus.
+    output reg [DIE_BITS-1:0] die,  // Whose phase is on the bus,
+    output reg                second_plane,  // and for which plane.
     output     [        15:0] column,
     input      [         7:0] write_data,
     output                    read_valid,
@@ -43,6 +49,8 @@ module nand_controller #(
     output [     7:0] dq_out,
     output            dq_enable,
     input  [     7:0] dq_in,
+    output            dqs_out,
+    output            dqs_enable,
     input  [WAYS-1:0] rb_n
 );
   localparam LUNS = 1 << LUN_BITS;
@@ -55,6 +63,7 @@ module nand_controller #(
   // Sets of dies. A die is in at most one of the first four.
   reg [DIES-1:0] wants_command, wants_data_in, busy, wants_data_out;
   reg [DIES-1:0] reads, erases, resetting;
+  reg [DIES-1:0] half_done;  // With the first plane's command or burst.
   reg [DIES-1:0] asked;  // In this round of polls.
   reg [DIES-1:0] chosen;  // By a 78h, with no other die of its way addressed since.
   reg [ROW_BITS-1:0] rows[0:DIES-1];
@@ -100,7 +109,8 @@ module nand_controller #(
   wire [DIES-1:0] unasked = busy & ~asked;
   wire [DIES-1:0] polls_due = ics ? unasked & interrupts : sweeping ? unasked : 0;
   wire [DIES-1:0] wants_burst = wants_data_in | wants_data_out;
-  wire [DIES-1:0] in_use = busy | wants_data_out | (sneaking ? only(left_die) : 0);
+  wire [DIES-1:0] half_loaded = wants_data_in & half_done;
+  wire [DIES-1:0] in_use = busy | wants_data_out | half_loaded | (sneaking ? only(left_die) : 0);
   wire [DIES-1:0] settled = ics ? 0 : busy & reads & high;  // A high R/B# saves a read its poll.
   assign free = ~(wants_command | wants_burst | busy);
 
@@ -108,10 +118,11 @@ module nand_controller #(
   reg [2:0] next;
   reg [DIE_BITS-1:0] next_die;
   always @* begin
-    next_die = sneaking ? left_die : first(wants_burst, ids);
+    next_die = sneaking ? left_die : first(half_loaded != 0 ? half_loaded : wants_burst, ids);
     if (!powered_on) next = RESET;
     else if (resetting != 0) {next, next_die} = {AWAIT, first(resetting, 0)};
     else if (phase == SELECT) {next, next_die} = {DATA_OUT, die};
+    else if (wants_command[die] && half_done[die]) {next, next_die} = {COMMAND, die};
     else if (polls_due != 0) {next, next_die} = {POLL, first(polls_due, ics ? busy_since : 0)};
     else if (wants_command != 0) {next, next_die} = {COMMAND, first(wants_command, ids)};
     else if (wants_data_in[next_die]) next = DATA_IN;
@@ -125,8 +136,12 @@ module nand_controller #(
   wire idle, ending;
   wire resumes = sneaking && (next == DATA_IN || next == DATA_OUT);
   wire [LUN_BITS-1:0] lun = next_die[LUN_BITS-1:0];
+  wire [ROW_BITS-1:0] row = rows[next_die] | ROW_BITS'(half_done[next_die]) << PLANE_BIT;
+  wire plane_ends = phase == COMMAND || ((phase == DATA_IN || phase == DATA_OUT) && column == PAGE_BYTES);
+  wire last_plane_ends = plane_ends && second_plane == TWO_PLANES;
 
   nand_phy #(
+      .DDR(DDR),
       .WAYS(WAYS),
       .PAGE_BYTES(PAGE_BYTES)
   ) phy (
@@ -137,8 +152,9 @@ module nand_controller #(
       .start_data_in(next == DATA_IN),
       .start_data_out(next == DATA_OUT),
       .start_status(next == POLL || next == SELECT),
+      .more_planes(TWO_PLANES && !half_done[next_die] && (next == COMMAND || next == DATA_IN)),
       .way(next == RESET ? {WAYS{1'b1}} : {{WAYS - 1{1'b0}}, 1'b1} << (next_die >> LUN_BITS)),
-      .row({{24 - LUN_BITS - ROW_BITS{1'b0}}, lun, rows[next_die]}),
+      .row({{24 - LUN_BITS - ROW_BITS{1'b0}}, lun, row}),
       .first_column(resumes ? left_column : 16'd0),
       .leave(ics && (polls_due != 0 || wants_command != 0)),
       .*
@@ -169,7 +185,7 @@ module nand_controller #(
     end
 
     if (idle && next != NOTHING) begin
-      {phase, die, powered_on} <= {next, next_die, 1'b1};
+      {phase, die, second_plane, powered_on} <= {next, next_die, half_done[next_die], 1'b1};
       if (resumes) sneaking <= 0;
       chosen <= chosen & ~siblings(next_die) | (next == POLL || next == SELECT ? only(next_die) : 0);
     end
@@ -180,7 +196,8 @@ module nand_controller #(
         if (!ics) asked <= 0;
         if (column != PAGE_BYTES) {sneaking, left_die, left_column} <= {1'b1, die, column};
       end
-      if (phase == COMMAND || (phase == DATA_IN && column == PAGE_BYTES)) begin
+      if (plane_ends) half_done[die] <= !last_plane_ends;
+      if (last_plane_ends && phase != DATA_OUT) begin
         wants_command[die] <= 0;
         wants_data_in[die] <= 0;
         busy[die] <= 1;
@@ -188,7 +205,7 @@ module nand_controller #(
         busy_since[32*die+:32] <= confirms;
         confirms <= confirms + 1;
       end
-      if (phase == DATA_OUT && column == PAGE_BYTES) begin
+      if (last_plane_ends && phase == DATA_OUT) begin
         wants_data_out[die] <= 0;
         {done, failed} <= {only(die), 1'b0};
       end
@@ -203,7 +220,7 @@ module nand_controller #(
     end
 
     if (reset) begin
-      {wants_command, wants_data_in, busy, wants_data_out, reads, erases, asked} <= 0;
+      {wants_command, wants_data_in, busy, wants_data_out, reads, erases, half_done, asked} <= 0;
       {busy_since, ids, masked} <= 0;
       {chosen, confirms, powered_on, sweeping, sneaking, phase, die} <= 0;
       resetting <= {DIES{1'b1}};

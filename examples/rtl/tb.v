@@ -2,9 +2,12 @@
 //   +ics             Use interrupts. The parts then need +nandscope=nand.ready_pin=interrupt
 //   +commands=FILE   In place of commands.flash. Times are in ns, and ascend
 //   +vcd             Write tb.vcd, for `gtkwave tb.gtkw`
+// Built with DDR=1, it runs the bus of ddr.toml. Each command is then for both planes: the file has a line for each.
 `timescale 1ns / 1ps
 
-module tb;
+module tb #(
+    parameter DDR = 0
+);
   localparam DIES = 8, ROW_BITS = 11, MOST_COMMANDS = 1 << 16;
   localparam [1:0] READ = 0, PROGRAM = 1, ERASE = 2;
 
@@ -13,14 +16,14 @@ module tb;
 
   wire [1:0] ce_n;
   tri1 [1:0] rb_n;
-  wire cle, ale, we_n, re_n, dq_enable;
+  wire cle, ale, we_n, re_n, dq_enable, dqs_out, dqs_enable;
   wire [7:0] dq_out;
   wire [7:0] dq = dq_enable ? dq_out : 8'hzz;
+  wire dqs = dqs_enable ? dqs_out : 1'bz;
 
-  nandscope_nand #(.CONFIG("slc sdr5 channel.toml part.way=0")) way0 (
-      ce_n[0], cle, ale, we_n, re_n, 1'b1, rb_n[0], dq, );
-  nandscope_nand #(.CONFIG("slc sdr5 channel.toml part.way=1")) way1 (
-      ce_n[1], cle, ale, we_n, re_n, 1'b1, rb_n[1], dq, );
+  localparam PART = {"slc channel.toml ", DDR != 0 ? "ddr.toml" : "sdr5    "};
+  nandscope_nand #(.CONFIG({PART, " part.way=0"})) way0 (ce_n[0], cle, ale, we_n, re_n, 1'b1, rb_n[0], dq, dqs);
+  nandscope_nand #(.CONFIG({PART, " part.way=1"})) way1 (ce_n[1], cle, ale, we_n, re_n, 1'b1, rb_n[1], dq, dqs);
 
   reg command_valid = 0;
   reg [2:0] command_die;
@@ -31,9 +34,9 @@ module tb;
   wire [2:0] die;
   wire [15:0] column;
   wire [7:0] write_data, read_data;
-  wire read_valid, failed, sneaking;
+  wire read_valid, failed, sneaking, second_plane;
 
-  nand_controller controller (.dq_in(dq), .*);
+  nand_controller #(.DDR(DDR != 0), .TWO_PLANES(DDR != 0)) controller (.dq_in(dq), .*);
 
   // The commands in the order of the file, chained into a queue for each die.
   reg [63:0] arrivals[MOST_COMMANDS];
@@ -47,13 +50,14 @@ module tb;
     reg [8*200-1:0] letters;
     reg [63:0] arrival;
     string line, op;
-    integer file, channel, way, lun, plane, block, page, d;
+    integer file, fields, channel, way, lun, plane, block, page, d;
     for (d = 0; d < DIES; d++) heads[d] = -1;
     file = $fopen(path, "r");
     if (file == 0) $fatal(1, "cannot read %s", path);
     while ($fgets(letters, file) != 0) begin
       line = $sformatf("%0s", letters);
-      if ($sscanf(line, "%dns %s %d %d %d %d %d %d", arrival, op, channel, way, lun, plane, block, page) == 8) begin
+      fields = $sscanf(line, "%dns %s %d %d %d %d %d %d", arrival, op, channel, way, lun, plane, block, page);
+      if (fields == 8 && (DDR == 0 || plane == 0)) begin
         if (commands == MOST_COMMANDS) $fatal(1, "%s has too many commands", path);
         d = 4 * way + lun;
         arrivals[commands] = arrival;
@@ -62,7 +66,8 @@ module tb;
         successors[commands] = -1;
         if (heads[d] < 0) heads[d] = commands;
         else successors[tails[d]] = commands;
-        tails[d] = commands++;
+        tails[d] = commands;
+        commands++;
       end
     end
     if (commands == 0) $fatal(1, "%s has no commands", path);
@@ -96,17 +101,18 @@ module tb;
 
   // A page holds bytes that follow from the command that programmed it.
   integer writers[DIES<<ROW_BITS];
-  function [7:0] pattern(input integer writer, input [15:0] at);
-    pattern = writer < 0 ? 8'hff : 8'(writer * 37 + at * 5 + (32'(at) >> 8));
+  function [7:0] pattern(input integer writer, input plane, input [15:0] at);
+    pattern = writer < 0 ? 8'hff : 8'(writer * 37 + plane * 101 + at * 5 + (32'(at) >> 8));
   endfunction
 
   integer on_bus, wrong_bytes = 0, sneaks = 0, completed = 0;
   real latencies = 0;
   always @(posedge clk) on_bus <= heads[die];
-  assign write_data = pattern(on_bus, column);
+  assign write_data = pattern(on_bus, second_plane, column);
   always @(posedge sneaking) sneaks++;
   always @(posedge clk)
-    if (read_valid && read_data !== pattern(writers[{die, rows[on_bus]}], column - 1)) wrong_bytes++;
+    if (read_valid && read_data !== pattern(writers[{die, rows[on_bus]}], second_plane, column - 1))
+      wrong_bytes++;
 
   task complete;
     integer d, page;

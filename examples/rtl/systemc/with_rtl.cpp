@@ -9,6 +9,7 @@ int sc_main(int /*argc*/, char** /*argv*/) {
   sc_clock clk("clk", 10, SC_NS);
   sc_signal<bool> ce_n("ce_n", true), cle, ale, we_n, re_n, rb_n, high("high", true), low;
   sc_signal<bool> reset("reset", true), start_reset, start_await, idle, ending, read_valid, dq_enable;
+  sc_signal<bool> dqs_out, dqs_enable;
   sc_signal<std::uint32_t> to_part, from_part, read_data, column, zero;
 
   nandscope::Nand flash("flash", "slc sdr5 part.stop=true");
@@ -22,6 +23,7 @@ int sc_main(int /*argc*/, char** /*argv*/) {
   phy.column(column), phy.write_data(zero), phy.read_valid(read_valid), phy.read_data(read_data);
   phy.ce_n(ce_n), phy.cle(cle), phy.ale(ale), phy.we_n(we_n), phy.re_n(re_n);
   phy.dq_out(to_part), phy.dq_enable(dq_enable), phy.dq_in(from_part);
+  phy.more_planes(low), phy.dqs_out(dqs_out), phy.dqs_enable(dqs_enable);
 
   const auto phase = [](sc_signal<bool>& start) {
     start = true;
