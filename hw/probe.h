@@ -40,7 +40,8 @@ struct LineEvent {
 struct Notice {
   Time time;
   DieAddress die;
-  Time delay;  ///< Since the die became ready.
+  Time delay;              ///< Since the die became ready.
+  Time wanted_at = never;  ///< Since when a suspend had waited for the bus, if one did.
 };
 
 /// The use of the power cap has changed.

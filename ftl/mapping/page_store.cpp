@@ -90,13 +90,13 @@ bool PageStore::ride_last_read(Job& job) {
   if (!last || last->place.id != job.place.id || last->place.plane != job.place.plane ||
       last->place.page != job.place.page || last->request != job.request || last->task != job.task ||
       last->background != job.background) {
-    last_read_ = &job;
+    last_read_ = last_rider_ = &job;
     return false;
   }
   const std::uint32_t end = std::max(last->column + last->bytes, job.column + job.bytes);
   last->column = std::min(last->column, job.column);
   last->bytes = end - last->column;
-  job.rider = std::exchange(last->rider, &job);
+  std::exchange(last_rider_, &job)->rider = &job;
   return true;
 }
 

@@ -61,6 +61,7 @@ class PageStore {
   std::vector<JobList> unplaced_;  // By group: first touches that wait for collection to make room.
   std::uint64_t held_up_ = 0;
   Job* last_read_ = nullptr;
+  Job* last_rider_ = nullptr;
   std::uint64_t sent_before_last_read_ = 0;
 };
 

@@ -15,6 +15,9 @@ Dispatcher::Dispatcher(Context& context, Space& space, Packer& packer, std::uniq
       packer_(packer),
       scheduler_(std::move(scheduler)),
       independent_(context.hardware.nand.independent_planes),
+      sends_ahead_(independent_ || controller().cache_read || controller().cache_program ||
+                   controller().power_cap > 0),
+      commands_per_die_(hw::commands_per_die(context.hardware)),
       queues_(context.planes),
       dies_(context.geometry.total_dies()),
       packages_(context.config.whole_packages ? dies_.size() / context.geometry.dies : 0),
@@ -36,6 +39,8 @@ void Dispatcher::enqueue(Job& job, Op op) {
   job.die = die.address;
   job.row = context_.row(job.place);
   job.order = order_++;
+  job.queued = context_.now;
+  job.host_read = job.task == Task::read && !job.background;
   job.path.collection -= die.time_collecting(context_.now);
   (queues_[job.place.plane].*Operation::queue_of(job)).push(job);
   die.collection_waiting += job.task == Task::collect;
@@ -61,14 +66,19 @@ void Dispatcher::completed(Job& job) {
   const hw::DieId id = context_.die_of(job.place.plane);
   Die& die = dies_[id];
   Slot& slot = die.slots[job.slot];
+  if (is_full(die)) die.bar_on_reads = {hw::Hold::no_room, context_.now};
   --slot.commands;
   --die.in_flight;
   if (slot.collects && --die.collection_in_flight == 0) die.collection_time += context_.now;
-  if (job.slot != urgent_slot) die.urgent_reads = 0;
+  if (job.slot != urgent_slot) {
+    if (std::exchange(die.urgent_reads, 0) >= context_.config.max_overtakes)
+      die.bar_on_reads = {hw::Hold::overtakes, context_.now};
+    if (slot.op == Op::copy_read) die.bar_on_reads = {hw::Hold::copyback, context_.now};
+  }
   change_load(id, -1);
   if (die.held && die.in_flight == 0) release_package(id / context_.geometry.dies);
   const bool frees_plane = independent_ && job.op == Op::read;
-  if (frees_plane) queues_[job.place.plane].reading = false;
+  queues_[job.place.plane].reading -= frees_plane;
   if ((slot.commands == 0 || frees_plane) && die.load > die.in_flight) wake(id);
   programs_ -= job.op == Op::program;
   die.collection_in_ecc += job.task == Task::collect && job.op == Op::read && !context_.superblocks;
@@ -99,26 +109,53 @@ void Dispatcher::coded(const Job& job) {
 // third before it learns that the first is done.
 bool Dispatcher::takes_more(const Die& die) const {
   if (die.at_work() == 0) return true;
-  const hw::ControllerConfig& controller = context_.hardware.controller;
   const auto unused = [&](int ahead) {
     return die.slots[(die.newest_slot + ahead) % urgent_slot].commands == 0;
   };
   const Op op = die.slots[die.newest_slot].op;
-  if (op == Op::read) return controller.cache_read && unused(1) && unused(2);
-  return op == Op::program && controller.cache_program && unused(1);
+  if (op == Op::read) return controller().cache_read && unused(1) && unused(2);
+  return op == Op::program && controller().cache_program && unused(1);
 }
 
-bool Dispatcher::suspendable(const Die& die) const {
-  const hw::ControllerConfig& controller = context_.hardware.controller;
-  if (!controller.suspend_program && !controller.suspend_erase) return false;
-  bool found = false;
-  for (const Slot& slot : die.slots) {
+/// Whether a host read may suspend an operation in flight, or pass it if the controller has yet to begin it.
+bool Dispatcher::yields_to_reads(const Slot& slot) const {
+  if (slot.op == Op::program && controller().suspend_program) return true;
+  if (slot.op == Op::erase && controller().suspend_erase) return true;
+  if (!sends_ahead_) return false;
+  return slot.collects ? context_.config.gc_yield : slot.op == Op::program && scheduler_->reads_go_first();
+}
+
+/// The host read that may go to a die ahead of its commands in flight, if any.
+Job* Dispatcher::urgent_read(const Die& die) {
+  bool yields = false;
+  for (std::uint8_t number = 0; number < urgent_slot; ++number) {
+    const Slot& slot = die.slots[number];
     if (slot.commands == 0) continue;
-    if (slot.op == Op::copy_read) return false;  // A read would overwrite the register being copied.
-    found |= slot.op == Op::program ? controller.suspend_program
-                                    : slot.op == Op::erase && controller.suspend_erase;
+    if (slot.op == Op::copy_read) return nullptr;  // A read would overwrite the register being copied.
+    yields |= yields_to_reads(slot);
   }
-  return found && die.urgent_reads < context_.config.max_overtakes;
+  if (!yields || die.urgent_reads >= context_.config.max_overtakes) return nullptr;
+  if (is_full(die)) return nullptr;
+  // A plane's earlier read may be queued behind the programs, so this one must not wait for it.
+  next_.urgent_ = true;
+  Job* const read = next_.oldest_host_read();
+  next_.urgent_ = read != nullptr;
+  return read;
+}
+
+/// Why the jobs in a die's queues have to wait.
+hw::Hold Dispatcher::hold_on(const Die& die) const {
+  if (die.collection_in_ecc) return hw::Hold::ecc;
+  if (die.in_flight) return independent_ ? hw::Hold::planes : hw::Hold::none;
+  if (next_.oldest_job()) return hw::Hold::scheduler;
+  return die.collection_waiting ? hw::Hold::none : hw::Hold::free_block;
+}
+
+/// Why a host read that is being sent could not go sooner.
+hw::Hold Dispatcher::hold_on_read(const Die& die, const Job& read) const {
+  if (read.queued < die.bar_on_reads.until) return die.bar_on_reads.rule;
+  if (die.at_work() && die.urgent_reads >= context_.config.max_overtakes) return hw::Hold::overtakes;
+  return die.hold;
 }
 
 Dispatcher::Die& Dispatcher::turn_to(hw::DieId die) {
@@ -141,6 +178,7 @@ void Dispatcher::serve_package(std::uint32_t number) {
     next_.only_ = die.held ? std::optional(package.op) : std::nullopt;
     if (die.in_flight || die.load == 0 || die.collection_in_ecc || !choose(die)) continue;
     package = {next_.members_.front()->op, context_.now};
+    die.hold = hw::Hold::package;
     send_operation(die, slot_for_next(die));
     if (!die.held) hold_package(number, true);
   }
@@ -179,21 +217,24 @@ void Dispatcher::serve_next() {
   const hw::DieId id = awake_.pop();
   if (!packages_.empty()) return serve_package(id / context_.geometry.dies);
   Die& die = turn_to(id);
-  if (die.collection_in_ecc) return;
+  if (!die.collection_in_ecc) serve(die);
+  die.hold = die.load > die.in_flight ? hold_on(die) : hw::Hold::none;
+}
 
-  if (die.slots[urgent_slot].commands == 0) {
-    if (die.in_flight && die.load > die.in_flight) add_late_planes(die);
-    // A read that can suspend the programs in flight must not be queued behind them.
-    const auto read_suspends = [&] { return suspendable(die) && next_.oldest_host_read(); };
-    while (die.load > die.in_flight && takes_more(die) && !read_suspends() && choose(die))
+void Dispatcher::serve(Die& die) {
+  if (die.in_flight && die.load > die.in_flight && die.slots[urgent_slot].commands == 0) add_late_planes(die);
+  while (die.load > die.in_flight) {
+    const bool overtaken = die.slots[urgent_slot].commands > 0;
+    if (Job* read = die.in_flight && (independent_ || !overtaken) ? urgent_read(die) : nullptr) {
+      ++die.urgent_reads;
+      independent_ ? void(next_.add(*read)) : next_.add_with_partners(*read);
+      next_.urgent_ = false;
+      send_operation(die, urgent_slot);
+    } else if (!overtaken && takes_more(die) && choose(die)) {
       send_operation(die, slot_for_next(die));
-  }
-  while ((independent_ || die.slots[urgent_slot].commands == 0) && suspendable(die)) {
-    Job* read = next_.oldest_host_read();
-    if (!read) return;
-    ++die.urgent_reads;
-    next_.add_with_partners(*read);
-    send_operation(die, urgent_slot);
+    } else {
+      return;
+    }
   }
 }
 
@@ -290,7 +331,8 @@ void Dispatcher::send_operation(Die& die, std::uint8_t slot) {
   }
   for (Job* job : members) {
     job->path.collection += die.time_collecting(context_.now);
-    if (independent_ && job->op == Op::read) queues_[job->place.plane].reading = true;
+    queues_[job->place.plane].reading += independent_ && job->op == Op::read;
+    job->held_by = job->host_read ? hold_on_read(die, *job) : die.hold;
     send(die, *job, slot);
   }
   if (first.op == Op::copy_read) {
@@ -332,6 +374,8 @@ void Dispatcher::send_programs(Die& die, std::uint8_t slot) {
 void Dispatcher::send_page(Die& die, Job& first, const Job& ticket, std::uint8_t slot) {
   first.slc = ticket.stream == Stream::cache;
   first.first_in_line = ticket.first_in_line;
+  first.queued = ticket.queued;
+  first.held_by = die.hold;
   Place at = space_.take(ticket.place.plane, ticket.stream);
   for (Job* job = &first; job; job = job->rider, ++at.unit) job->place = at;
   first.die = die.address;

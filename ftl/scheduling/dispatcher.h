@@ -49,7 +49,7 @@ class Dispatcher {
     hw::Op op = hw::Op::read;
     bool collects = false;
   };
-  /// The slots below it take turns in cache mode. This one is for the reads that suspend them.
+  /// The slots below it take turns in cache mode. This one is for the reads that pass or suspend them.
   static constexpr std::uint8_t urgent_slot = 3;
   /// The reads of independent planes come and go in these: the host's, and collection's.
   static constexpr std::uint8_t planes_slot = 4, collecting_planes_slot = 5;
@@ -68,6 +68,12 @@ class Dispatcher {
     std::uint32_t urgent_reads = 0;  // Since another operation last ended.
     Time collection_time = 0;        // Less the start of the current stretch, while there is one.
     std::vector<hw::Row> program;    // The first pages of its latest.
+    // For the records.
+    hw::Hold hold = hw::Hold::none;  // Why its queued jobs were last left to wait.
+    struct {
+      hw::Hold rule = hw::Hold::none;
+      Time until = 0;
+    } bar_on_reads;  // What last kept reads from passing its work.
 
     /// Commands in flight that take the whole die.
     std::uint32_t at_work() const {
@@ -82,13 +88,20 @@ class Dispatcher {
     Time issued = 0;
   };
 
+  const hw::ControllerConfig& controller() const { return context_.hardware.controller; }
+  /// One more command would hold up all others for its channel.
+  bool is_full(const Die& die) const { return die.in_flight >= commands_per_die_; }
   Die& turn_to(hw::DieId die);
   void serve_package(std::uint32_t number);
   std::uint32_t longest_waiting(std::uint32_t package) const;
   void hold_package(std::uint32_t number, bool held);
   void release_package(std::uint32_t number);
   bool takes_more(const Die& die) const;
-  bool suspendable(const Die& die) const;
+  bool yields_to_reads(const Slot& slot) const;
+  Job* urgent_read(const Die& die);
+  hw::Hold hold_on(const Die& die) const;
+  hw::Hold hold_on_read(const Die& die, const Job& read) const;
+  void serve(Die& die);
   template <class Eligible>
   Job* next_collection(Eligible eligible) const;
   Job* urgent_collection(const Die& die) const;
@@ -107,6 +120,8 @@ class Dispatcher {
   Packer& packer_;
   std::unique_ptr<Scheduler> scheduler_;
   bool independent_;
+  bool sends_ahead_;  // A command that has been sent may wait long in its controller.
+  std::uint32_t commands_per_die_;
   std::vector<PlaneQueues> queues_;
   std::vector<Die> dies_;
   std::vector<Package> packages_;  // Empty without ftl.whole_packages.

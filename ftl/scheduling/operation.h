@@ -11,7 +11,8 @@ struct PlaneQueues {
   JobList reads;
   JobList programs;
   JobList collection;
-  bool reading = false;  ///< On its own, with nand.independent_planes. Its next read has to wait.
+  /// Its reads in flight, with nand.independent_planes. Its next read has to wait, unless that is urgent.
+  std::uint32_t reading = 0;
 };
 
 /// The array operation that a die gets next, while it is being put together from the die's queues.
@@ -45,8 +46,8 @@ class Operation {
   Job* oldest_host_read() const {
     Job* best = nullptr;
     for (std::uint32_t plane = 0; plane < planes(); ++plane) {
-      Job* read = queues_[plane].reading ? nullptr : queues_[plane].reads.front();
-      while (read && (read->task != Task::read || read->background)) read = read->next;
+      Job* read = is_reading(plane) ? nullptr : queues_[plane].reads.front();
+      while (read && !read->host_read) read = read->next;
       if (read && (!best || read->order < best->order)) best = read;
     }
     return best;
@@ -65,7 +66,7 @@ class Operation {
 
   /// Whether the job's plane is reading on its own, or its package's command is of another kind.
   bool must_wait(const Job& job) const {
-    return (job.op == hw::Op::read && queues_[job.row.plane].reading) || (only_ && job.op != *only_);
+    return (job.op == hw::Op::read && is_reading(job.row.plane)) || (only_ && job.op != *only_);
   }
 
   /// Takes a waiting job out of its queue, if it can go now and in one operation with those added so far.
@@ -101,6 +102,7 @@ class Operation {
     return job.op == hw::Op::read ? &PlaneQueues::reads : &PlaneQueues::programs;
   }
 
+  bool is_reading(std::uint32_t plane) const { return queues_[plane].reading && !urgent_; }
   bool has_page(PlaneId plane, Stream stream) const {
     return !space_.pressed(plane) && space_.has_room(plane, stream);
   }
@@ -124,6 +126,7 @@ class Operation {
   const Packer& packer_;
   hw::DieId die_;
   bool die_works_ = false;
+  bool urgent_ = false;  // It is a read that passes what the die has been sent.
   std::optional<hw::Op> only_;
   PlaneQueues* queues_ = nullptr;
   std::vector<Job*> members_;

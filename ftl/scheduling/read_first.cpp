@@ -23,6 +23,8 @@ class ReadFirst : public Scheduler {
     }
   }
 
+  bool reads_go_first() const override { return true; }
+
  private:
   std::uint32_t limit_;
   std::vector<std::uint32_t> overtakes_;

@@ -12,6 +12,8 @@ class Scheduler {
 
   /// Adds the jobs that the die does next. If it adds none, it is asked again when the die's queues change.
   virtual void choose(Operation& next) = 0;
+  /// Whether the host's reads also pass the programs that a controller holds but has not begun.
+  virtual bool reads_go_first() const { return false; }
 };
 
 std::unique_ptr<Scheduler> make_first_come(const Setup& setup);

@@ -64,6 +64,7 @@ Admission Bus::begin(Phase& phase) {
     return Admission::invalid;
   Lane& lane = data_ && phase.opening == Opening::sca_burst ? *data_ : main_;
   if (lane.phase) return Admission::full;
+  phase.waited.idle_since = data_ && data_->phase ? never : last_end_;
   lane.phase = &phase;
   lane.busy_since = phase.begin = timeline_.now();
   if (burst_open_) {
@@ -181,6 +182,7 @@ void Bus::finish(Lane& lane) {
   if (phase.is_status())
     phase.sampled_at = phase.end - timing_.opening(phase.opening) + timing_.status_sample(phase.opening);
   burst_open_ |= phase.exited;
+  last_end_ = phase.end;
 
   if (siblings_hear_80h_ && phase.opening == Opening::program) clear_siblings(phase.die);
   lane.die->receive(phase);

@@ -63,6 +63,7 @@ class Bus : public sc_core::sc_module {
   std::vector<Die*> dies_;  // By seat.
   bool siblings_hear_80h_;
   bool burst_open_ = false;
+  Time last_end_ = 0;
   Wiring wiring_;
   Lane main_;
   std::unique_ptr<Lane> data_;

@@ -101,6 +101,16 @@ struct PhasePlan {
   Polls polls;
 };
 
+/// What a phase had waited for before it began.
+struct Waited {
+  const Command* command = nullptr;  ///< The one that it serves, if any.
+  Time wanted_at = never;            ///< When its die began to want it.
+  Time powered_at = 0;               ///< When its die's last wait for power ended.
+  Time backlog_since = never;        ///< Since when any die of the channel has wanted the bus.
+  Time idle_since = never;           ///< Since when the bus had rested; `never` beside a burst of SCA.
+  bool for_registers = false;        ///< A die was passed over, because 80h would have wiped a register.
+};
+
 /// The plan and what came of it.
 struct Phase : Carried, PhasePlan {
   bool exited = false;       ///< The burst was left before its end: a sneak.
@@ -113,7 +123,8 @@ struct Phase : Carried, PhasePlan {
   Time end = 0;
   Time paused_at = never;  ///< When the pause rose during this burst. In its last word, that is too late.
   Time sampled_at = 0;     ///< When the die took the last status byte.
-  // For the records only: no decision may rest on these two.
+  // For the records only: no decision may rest on these.
+  Waited waited;
   Time array_time = 0;  ///< Array work that the closing started or resumed; negative for what it suspended.
   Time ready_at = 0;    ///< When the die takes commands again after the closing.
 
@@ -123,6 +134,7 @@ struct Phase : Carried, PhasePlan {
     die = target;
     exited = undecodable = interrupt = false;
     status = 0;
+    waited = {};
     array_time = ready_at = 0;
     paused_at = never;
   }

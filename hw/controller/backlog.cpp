@@ -5,12 +5,14 @@
 
 namespace nandscope::hw {
 
-Backlog::Backlog(const Config& config, const Wiring& wiring, std::uint16_t channel, PowerBudget& power,
+Backlog::Backlog(Board& board, const Wiring& wiring, std::uint16_t channel,
                  const std::function<void()>& on_power)
-    : wiring_(wiring),
-      power_(power),
-      capped_(power.capped()),
-      guard_registers_(program_clears_siblings(config)) {
+    : timeline_(board.timeline),
+      wiring_(wiring),
+      power_(board.power),
+      capped_(power_.capped()),
+      guard_registers_(program_clears_siblings(board.config)) {
+  const Config& config = board.config;
   const Geometry& geometry = config.geometry;
   dies_.reserve(wiring.units());
   for (std::uint32_t seat = 0; seat < geometry.dies_per_channel(); ++seat) {
@@ -32,9 +34,10 @@ bool Backlog::claim_power(Die& die) {
   const auto allow_chains = [&] { die.allow_chains(die.claim.granted && !power_.contended()); };
   allow_chains();
   if (die.array_in_use()) return die.claim_used = true;
-  if (std::exchange(die.claim_used, false)) power_.change(die.claim, 0);
-  const std::optional<Op> next = die.next_operation();
-  power_.change(die.claim, next ? power_.power_of(*next, die.die().plane != whole_die) : 0);
+  if (std::exchange(die.claim_used, false)) power_.change(die.claim, {});
+  Command* const next = die.next_operation();
+  if (next) next->times.asked_for_power = std::min(next->times.asked_for_power, timeline_.now());
+  power_.change(die.claim, next ? power_.need_of(*next, die.die().plane != whole_die) : PowerBudget::Need{});
   allow_chains();
   return !lacks_power(die);
 }
@@ -45,16 +48,22 @@ bool Backlog::refile_planes(Die& unit) {
   bool changed = &unit != &whole && file(unit);
   while (Command* read = whole.lend_read()) {
     Die& plane = dies_[first + 1 + read->row.plane];
-    plane.push(*read, 0);
+    plane.borrow(*read);
     changed |= file(plane);
   }
   return file(whole) || changed;
 }
 
 void Backlog::move(Die& die, Want want) {
-  if (const Want filed = std::exchange(die.filed, want); filed != Want::nothing) remove(line_for(filed), die);
+  const Want filed = std::exchange(die.filed, want);
+  if (filed >= Want::command) remove(line_for(filed), die);
   if (want == Want::nothing) return;
+  const Time now = timeline_.now();
+  if (filed == Want::nothing) die.wanted_at = now;
+  if (filed == Want::power) die.powered_at = now;
+  if (want == Want::power) return;
 
+  if (filed < Want::command && empty()) since_ = now;
   Line& line = line_for(want);
   die.filed_age = die.age();
   auto older = line.rbegin();

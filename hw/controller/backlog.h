@@ -1,9 +1,10 @@
 #pragma once
 
 #include <functional>
+#include <utility>
 #include <vector>
 
-#include "hw/controller/power_budget.h"
+#include "hw/board.h"
 #include "hw/controller/sequencer.h"
 #include "hw/wiring.h"
 
@@ -13,8 +14,7 @@ namespace nandscope::hw {
 class Backlog {
  public:
   /// `on_power` is called when a die that has waited for power wants the bus.
-  Backlog(const Config& config, const Wiring& wiring, std::uint16_t channel, PowerBudget& power,
-          const std::function<void()>& on_power);
+  Backlog(Board& board, const Wiring& wiring, std::uint16_t channel, const std::function<void()>& on_power);
 
   Backlog(const Backlog&) = delete;
   Backlog& operator=(const Backlog&) = delete;
@@ -54,9 +54,24 @@ class Backlog {
   bool sibling_in_use(const Sequencer& sequencer) const;
 
   bool lacks_power(const Sequencer& sequencer) const {
-    const PowerBudget::Claim& claim = static_cast<const Die&>(sequencer).claim;
-    return claim.power > 0 && !claim.granted;
+    return static_cast<const Die&>(sequencer).claim.waits();
   }
+
+  // For the records.
+  /// Since when the die has wanted the phase that it waits for or has prepared, if any.
+  Time wanted_at(const Sequencer& sequencer) const {
+    const auto& die = static_cast<const Die&>(sequencer);
+    return die.filed == Want::nothing && !die.engaged() ? never : die.wanted_at;
+  }
+  /// Notes what the die has waited for, as it gets the bus.
+  void record(const Sequencer& sequencer, Waited& waited) const {
+    waited.wanted_at = wanted_at(sequencer);
+    waited.powered_at = static_cast<const Die&>(sequencer).powered_at;
+    waited.backlog_since = since_;
+  }
+  Time since() const { return since_; }
+  /// Whether a search since the last call has passed over a die, to save a register from 80h.
+  bool has_passed_over() { return std::exchange(passed_over_, false); }
 
   /// Commands that have finished and await their response.
   CommandList done;
@@ -67,6 +82,7 @@ class Backlog {
 
     Want filed = Want::nothing;
     std::uint64_t filed_age = 0;
+    Time wanted_at = 0, powered_at = 0;
     PowerBudget::Claim claim;
     bool claim_used = false;
   };
@@ -76,8 +92,8 @@ class Backlog {
 
   Line& line_for(Want want) { return want == Want::command ? commands_ : bursts_; }
   bool file(Die& die) {
-    const bool claims = capped_ && (die.has_own_commands() || die.claim.power > 0);
-    const Want want = claims && !claim_power(die) ? Want::nothing : die.want();
+    const bool claims = capped_ && (die.has_own_commands() || die.claim.need.power > 0);
+    const Want want = claims && !claim_power(die) ? Want::power : die.want();
     if (want == die.filed) return false;
     move(die, want);
     return true;
@@ -89,7 +105,9 @@ class Backlog {
   template <class Test>
   Sequencer* search(Line& line, Test eligible) {
     for (Die& die : line) {
-      if (eligible(die) && !(guard_registers_ && would_lose_data(die))) return &die;
+      if (!eligible(die)) continue;
+      if (!guard_registers_ || !would_lose_data(die)) return &die;
+      passed_over_ = true;
     }
     return nullptr;
   }
@@ -97,6 +115,7 @@ class Backlog {
   template <class Test>
   bool any_sibling(const Sequencer& sequencer, Test test) const;
 
+  const Timeline& timeline_;
   const Wiring& wiring_;
   PowerBudget& power_;
   bool capped_;
@@ -104,6 +123,8 @@ class Backlog {
   std::vector<Die> dies_;  // By unit.
   Line commands_;
   Line bursts_;
+  Time since_ = 0;  // When they were last both empty.
+  bool passed_over_ = false;
 };
 
 }  // namespace nandscope::hw

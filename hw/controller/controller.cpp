@@ -16,7 +16,7 @@ Controller::Controller(const sc_core::sc_module_name& name, Board& board, std::u
       config_(board.config),
       wiring_(config_),
       timing_(config_),
-      backlog_(config_, wiring_, channel, board.power, [this] { attend(timeline_.now()); }),
+      backlog_(board, wiring_, channel, [this] { attend(timeline_.now()); }),
       scheme_(make_scheme({*this, timeline_, config_, wiring_})),
       probe_(board.probe),
       channel_(channel),
@@ -64,6 +64,7 @@ void Controller::announce_idle_bus() {
 
 void Controller::prepare(Sequencer& sequencer, Phase& phase) {
   sequencer.prepare(phase);
+  backlog_.record(sequencer, phase.waited);
   backlog_.refile(sequencer);
   idle_announced_ = false;
 }
@@ -73,6 +74,7 @@ void Controller::prepare_polls(const Polls& polls, Phase& phase) const {
   phase.opening =
       wiring_.dedicated_pins && wiring_.units_per_die == 1 ? Opening::status : Opening::status_enhanced;
   phase.polls = polls;
+  if (!bus_idle()) phase.waited.backlog_since = backlog_.since();
   // A module in the link sees each poll, as the base protocol could not stop a run.
   if (!config_.controller.fold_polls || !phases_.may_amend()) phase.polls.stop_at = 0;
 }
@@ -80,6 +82,7 @@ void Controller::prepare_polls(const Polls& polls, Phase& phase) const {
 void Controller::send(Outgoing& outgoing) {
   outgoing.in_flight = true;
   Phase& phase = outgoing.phase;
+  phase.waited.for_registers = backlog_.has_passed_over();
   if (!phases_.send(phase)) {
     // A module in the link holds it up, so these times have to do until the bus sets the true ones.
     phase.begin = timeline_.now();
@@ -113,7 +116,7 @@ void Controller::pin_says_ready(DieAddress die) {
 
 void Controller::learn_ready(Sequencer& sequencer, std::uint8_t status) {
   const Time now = timeline_.now();
-  probe_.emit(Notice{now, sequencer.die(), now - sequencer.ready_at()});
+  probe_.emit(Notice{now, sequencer.die(), now - sequencer.ready_at(), backlog_.wanted_at(sequencer)});
   scheme_->deactivated(sequencer.die());
   sequencer.learn_ready(now, status);
   backlog_.refile(sequencer);

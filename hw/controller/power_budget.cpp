@@ -8,6 +8,8 @@ namespace nandscope::hw {
 namespace {
 
 constexpr double microwatts_per_watt = 1e6;
+/// An operation lets reads of so many times its power pass, so that they cannot starve it. Assumed.
+constexpr PowerBudget::Microwatts most_passes = 16;
 
 }  // namespace
 
@@ -26,35 +28,46 @@ PowerBudget::PowerBudget(Timeline& timeline, const Config& config, const Probe& 
             power(std::max(energy.read_ma, energy.program_ma)), power(energy.program_ma)};
 }
 
-void PowerBudget::change(Claim& claim, Microwatts power) {
-  if (power == claim.power) return;
-  const Microwatts before = std::exchange(claim.power, power);
-  const bool waits = before > 0 && !claim.granted;
-  if (std::exchange(claim.granted, false)) reserved_ -= before;
-  if (waits && power == 0) waiting_.erase(std::find(waiting_.begin(), waiting_.end(), &claim));
-  if (!waits && power > 0) {
-    claim.granted = waiting_.empty() && reserved_ + power <= cap_;
-    if (claim.granted) reserved_ += power;
-    if (!claim.granted) waiting_.push_back(&claim);
+void PowerBudget::change(Claim& claim, const Need& need) {
+  if (need.power == claim.need.power && (!claim.waits() || need.goes_first == claim.need.goes_first)) return;
+  if (Line& line = line_of(claim); claim.waits()) line.erase(std::find(line.begin(), line.end(), &claim));
+  if (std::exchange(claim.granted, false)) reserved_ -= claim.need.power;
+  claim.need = need;
+  if (Line& line = line_of(claim); need.power > 0) {
+    const auto older = [&need](const Claim* other) { return other->need.since <= need.since; };
+    line.insert(std::partition_point(line.begin(), line.end(), older), &claim);
+    if (grantable() == &claim) grant(claim);
   }
-  if (contended() && reserved_ + waiting_.front()->power <= cap_) freed_.set(timeline_.now());
+  if (grantable()) freed_.set(timeline_.now());
   report();
 }
 
+PowerBudget::Claim* PowerBudget::grantable() const {
+  if (!contended()) return nullptr;
+  const bool read =
+      others_.empty() || (!reads_.empty() && passed_ < most_passes * others_.front()->need.power);
+  Claim* const next = (read ? reads_ : others_).front();
+  return reserved_ + next->need.power <= cap_ ? next : nullptr;
+}
+
+void PowerBudget::grant(Claim& claim) {
+  line_of(claim).pop_front();
+  passed_ = claim.need.goes_first && !others_.empty() ? passed_ + claim.need.power : 0;
+  reserved_ += claim.need.power;
+  claim.granted = true;
+}
+
 void PowerBudget::grant_waiting() {
-  while (contended() && reserved_ + waiting_.front()->power <= cap_) {
-    Claim& claim = *waiting_.front();
-    waiting_.pop_front();
-    reserved_ += claim.power;
-    claim.granted = true;
-    claim.on_grant();
+  while (Claim* claim = grantable()) {
+    grant(*claim);
+    claim->on_grant();
   }
   report();
 }
 
 void PowerBudget::report() const {
-  probe_.emit(
-      PowerEvent{timeline_.now(), static_cast<double>(reserved_) / microwatts_per_watt, waiting_.size()});
+  probe_.emit(PowerEvent{timeline_.now(), static_cast<double>(reserved_) / microwatts_per_watt,
+                         reads_.size() + others_.size()});
 }
 
 }  // namespace nandscope::hw

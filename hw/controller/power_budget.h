@@ -11,33 +11,48 @@
 namespace nandscope::hw {
 
 /// `controller.power_cap`, which all channels share. An array operation reserves its power before its first
-/// phase, and returns it once the controller knows that it is done. Those that wait go first come, first
-/// served.
+/// phase, and returns it once the controller knows that it is done or suspended. Reads that a request waits
+/// for get it first, and other operations in the order in which they first asked.
 class PowerBudget {
  public:
   /// Whole numbers, so that what is returned is exactly what was taken.
   using Microwatts = std::int64_t;
 
+  struct Need {
+    Microwatts power = 0;
+    bool goes_first = false;
+    Time since = 0;
+  };
+
   struct Claim {
     std::function<void()> on_grant;  ///< Called at Stage::arrivals, if it had to wait.
-    Microwatts power = 0;
+    Need need;
     bool granted = false;
+
+    bool waits() const { return need.power > 0 && !granted; }
   };
 
   PowerBudget(Timeline& timeline, const Config& config, const Probe& probe);
 
   bool capped() const { return cap_ > 0; }
-  bool contended() const { return !waiting_.empty(); }
+  bool contended() const { return !reads_.empty() || !others_.empty(); }
   /// What an operation reserves. A read of one independent plane has that plane's share.
-  Microwatts power_of(Op op, bool one_plane) const {
-    const Microwatts power = by_op_[static_cast<std::size_t>(op)];
-    return one_plane ? power / planes_ : power;
+  Need need_of(const Command& command, bool one_plane) const {
+    const Microwatts power = by_op_[static_cast<std::size_t>(command.op)];
+    return {one_plane ? power / planes_ : power, command.op == Op::read && !command.background,
+            command.times.asked_for_power};
   }
 
-  /// Makes the claim one for `power`, which is 0 to give it up. One that waits keeps its place.
-  void change(Claim& claim, Microwatts power);
+  /// Makes the claim one for `need`, whose power is 0 to give it up.
+  void change(Claim& claim, const Need& need);
 
  private:
+  using Line = std::deque<Claim*>;
+
+  Line& line_of(const Claim& claim) { return claim.need.goes_first ? reads_ : others_; }
+  /// The claim whose turn it is, if there is power for it.
+  Claim* grantable() const;
+  void grant(Claim& claim);
   void grant_waiting();
   void report() const;
 
@@ -47,7 +62,8 @@ class PowerBudget {
   const Probe& probe_;
   Microwatts cap_;
   Microwatts reserved_ = 0;
-  std::deque<Claim*> waiting_;
+  Line reads_, others_;    // That wait, oldest first.
+  Microwatts passed_ = 0;  // Granted to reads ahead of the first of the others.
   Alarm freed_;
 };
 

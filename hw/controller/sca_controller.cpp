@@ -24,20 +24,25 @@ void ScaController::decide() {
   if (!data_.in_flight && start_burst()) return decide_at(now + config_.bus.sca.t_packet);
 
   // The command bus must be free for the packets that open and close a burst.
-  Time deadline = never;
   if (data_.in_flight) {
     const Time opened = data_.phase.begin + config_.bus.sca.t_packet;
     if (now < opened) return decide_at(opened);
-    deadline = data_.phase.data_end;
-  } else if (opened_ && !closing_->sequencer) {
-    deadline = staged_->not_before;
-    decide_at(deadline);
+    if (!send_next(data_.phase.data_end)) poll(data_.phase.data_end);
+    return;
   }
-  send_next(deadline);
+  // A command may delay the burst that is waiting out its tCCS, or it might never find a gap long enough.
+  const Time next_burst = opened_ && !closing_->sequencer ? staged_->not_before : never;
+  decide_at(next_burst);
+  if (!send_next(never)) poll(next_burst);
 }
 
-void ScaController::send_next(Time deadline) {
-  if (closing_->sequencer) return send_piece(*closing_, Opening::none, closing_->phase.closing, deadline);
+/// Returns whether anything is ready to go, even if it does not end by the deadline and so has to wait.
+bool ScaController::send_next(Time deadline) {
+  const auto offer = [&](const Passage& passage, Opening opening, Closing closing) {
+    send_piece(passage, opening, closing, deadline);
+    return true;
+  };
+  if (closing_->sequencer) return offer(*closing_, Opening::none, closing_->phase.closing);
 
   // From a burst's opening to its end, its die takes only status reads. That holds back its other planes.
   const auto free = [this](const Sequencer& next) {
@@ -46,24 +51,24 @@ void ScaController::send_next(Time deadline) {
     };
     return wiring_.units_per_die == 1 || !(holds(*flowing_) || (opened_ && holds(*staged_)));
   };
+  const auto take = [this](Passage& passage, Sequencer* next) {
+    if (has_rested(next)) prepare(*(passage.sequencer = next), passage.phase);
+  };
 
-  // A prepared command goes first, so that bursts too short to hide it cannot starve it.
+  // The next burst is opened first, so that commands go out during its tCCS. A command that has been
+  // prepared keeps its turn, so that bursts too short to hide it cannot starve it.
   if (!command_.sequencer) {
-    if (Sequencer* next = backlog_.oldest_command(free); has_rested(next)) {
-      prepare(*(command_.sequencer = next), command_.phase);
-    }
+    Sequencer* const burst = staged_->sequencer ? nullptr : backlog_.oldest_burst(free);
+    // But the opening would shut out a command for another plane of the same die.
+    const auto shut_out = [&](const Sequencer& next) {
+      return wiring_.seat_of(next.die()) == wiring_.seat_of(burst->die());
+    };
+    if (burst && wiring_.units_per_die > 1) take(command_, backlog_.oldest_command(shut_out));
+    if (!command_.sequencer) take(*staged_, burst);
+    if (staged_->sequencer && !opened_) return offer(*staged_, staged_->phase.opening, Closing::none);
+    if (!command_.sequencer) take(command_, backlog_.oldest_command(free));
   }
-  if (command_.sequencer)
-    return send_piece(command_, command_.phase.opening, command_.phase.closing, deadline);
-
-  if (!staged_->sequencer) {
-    if (Sequencer* next = backlog_.oldest_burst(free); has_rested(next)) {
-      prepare(*(staged_->sequencer = next), staged_->phase);
-    }
-  }
-  if (staged_->sequencer && !opened_)
-    return send_piece(*staged_, staged_->phase.opening, Closing::none, deadline);
-  poll(deadline);
+  return command_.sequencer && offer(command_, command_.phase.opening, command_.phase.closing);
 }
 
 bool ScaController::has_rested(const Sequencer* sequencer) {

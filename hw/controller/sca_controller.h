@@ -26,7 +26,7 @@ class ScaController final : public Controller {
   bool carrying() const override;
   void attend(Time time) override;
 
-  void send_next(Time deadline);
+  bool send_next(Time deadline);
   void send_piece(const Passage& passage, Opening opening, Closing closing, Time deadline);
   bool start_burst();
   void poll(Time deadline);

@@ -21,7 +21,7 @@ bool senses(Op op) { return op == Op::read || op == Op::copy_read; }
 
 void Sequencer::push(Command& command, Time now) {
   command.retries = 0;
-  command.times = {never};
+  command.times = {never, now};
   ++size_;
   if (command.op != Op::program || !queue_.empty() || !still_loading(now) || !joins(command))
     return (command.urgent && command.op == Op::read ? urgent_ : queue_).push_back(command);
@@ -104,9 +104,9 @@ bool Sequencer::array_in_use() const {
   return output_.empty() ? engaged_ : starts_cache_read();
 }
 
-std::optional<Op> Sequencer::next_operation() const {
-  if (!output_.empty() || want() == Want::nothing) return std::nullopt;
-  return (resumes_next() ? parked_ : source()).front().op;
+Command* Sequencer::next_operation() {
+  if (!output_.empty() || want() == Want::nothing) return nullptr;
+  return &(resumes_next() ? parked_ : source()).front();
 }
 
 void Sequencer::prepare(Phase& phase) {
@@ -137,6 +137,7 @@ void Sequencer::prepare(Phase& phase) {
   phase.request = served.request;
   phase.background = served.background;
   phase.collects = served.collects;
+  phase.waited.command = on_bus_;
 }
 
 bool Sequencer::joins(const Command& next) const {

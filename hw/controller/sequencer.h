@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -12,6 +11,7 @@ using CommandList = Chain<Command>;
 
 enum class Want : std::uint8_t {
   nothing,
+  power,    ///< Its share of the cap, before it may ask for the bus.
   command,  ///< A phase without data, which goes ahead of bursts and may be sneaked.
   burst,
 };
@@ -26,6 +26,11 @@ class Sequencer {
       : config_(config), done_(done), lender_(lender), die_(die) {}
 
   void push(Command& command, Time now);
+  /// Takes a read that its die's sequencer has lent it.
+  void borrow(Command& read) {
+    ++size_;
+    (read.urgent ? urgent_ : queue_).push_back(read);
+  }
   /// Whether the newest command is a program whose data has not ended, so that another plane can still join.
   bool still_loading(Time now) const;
   /// The data of the prepared program ends at this time, and its closing opcode is then settled.
@@ -51,6 +56,8 @@ class Sequencer {
   /// Moves on after the prepared phase. Returns whether it set the die to work.
   bool advance(const Phase& phase);
 
+  /// From prepare() until the end of that phase.
+  bool engaged() const { return engaged_; }
   /// From a confirm until the controller learns that the die is ready.
   bool active() const { return active_; }
   bool needs_status() const;
@@ -72,8 +79,8 @@ class Sequencer {
   // For the power cap.
   /// Whether an array operation has begun whose end is not known, or one must follow without a break.
   bool array_in_use() const;
-  /// Otherwise, the operation that the wanted phase would begin or resume, if any.
-  std::optional<Op> next_operation() const;
+  /// Otherwise, the first command of the operation that the wanted phase would begin or resume, if any.
+  Command* next_operation();
   /// Cache commands keep the array at work, and so would keep its power from other dies.
   void allow_chains(bool allowed) { may_chain_ = allowed; }
 

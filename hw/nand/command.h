@@ -25,10 +25,25 @@ enum class IsppStep : std::uint8_t { coarse, medium, fine };
 /// assumed.
 enum class Prefix : std::uint8_t { none = 0, first_pass = 0x0d, slc = 0xa2 };
 
+/// A rule by which an FTL keeps a command back, although its die is free or could be suspended.
+enum class Hold : std::uint8_t {
+  none,
+  free_block,  ///< A program has no page to go to.
+  ecc,         ///< A page that collection has read is being decoded and encoded.
+  package,     ///< The package takes commands only as a whole.
+  scheduler,   ///< The scheduler chose nothing.
+  overtakes,   ///< As many reads as may pass the die's work have done so.
+  copyback,    ///< A read would overwrite the register that is being copied.
+  no_room,     ///< The controller holds as many commands for the die as it can.
+  planes,      ///< Its plane is free, but the die's commands for other planes come first.
+};
+
 /// Where a command's time went from `started` to its response. The rest was spent behind the die's other
 /// array work.
 struct CommandTimes {
   Time started = 0;   ///< The start of its first bus phase.
+  Time admitted = 0;  ///< When the controller took it.
+  Time asked_for_power = never;
   Time command = 0;   ///< Its own command, address and resume cycles.
   Time array = 0;     ///< tR, tPROG or tBERS.
   Time notice = 0;    ///< From the end of the array time until the controller knew, status read included.
@@ -57,8 +72,14 @@ struct Command : Carried {
   /// carries the newest number and sets `background`.
   std::uint64_t request = 0;
   bool background = false;
-  bool collects = false;  ///< It is garbage collection's. For the records only.
-  CommandTimes times;     ///< Result.
+
+  // For the records only.
+  bool collects = false;   ///< It is garbage collection's.
+  bool host_read = false;  ///< A host's read waits for it.
+  Hold held_by = Hold::none;
+  Time queued = never;  ///< Since when the FTL has had it for the die.
+
+  CommandTimes times;  ///< Result.
 };
 
 /// What a controller holds for a die: four of the largest array operations. One runs, two follow it in cache

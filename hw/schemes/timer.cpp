@@ -15,6 +15,23 @@ constexpr Time back_off_divisor = 32;
 /// where one first poll in `miss_steps + 1` misses.
 constexpr Time step_divisor = 1024;
 constexpr Time miss_steps = 7;
+/// So many hits in a row show an estimate that is far too high. Each further one lowers it by this fraction.
+constexpr std::uint32_t suspicious_hits = 64;
+constexpr Time fall_divisor = 16;
+
+/// How long one kind of work is expected to take.
+struct Estimate {
+  std::uint32_t kind = 0;
+  Time time = 0;
+  std::uint32_t hits = 0;  ///< Since the last miss.
+
+  void hit() { time -= time / (++hits > suspicious_hits ? fall_divisor : step_divisor); }
+  /// An estimate that is far too low, as at the start, jumps to what was seen.
+  void miss(Time still_busy_after) {
+    time = still_busy_after > 2 * time ? still_busy_after : time + miss_steps * (time / step_divisor);
+    hits = 0;
+  }
+};
 
 class Timer : public Scheme {
  public:
@@ -23,42 +40,47 @@ class Timer : public Scheme {
   void activated(const Phase& confirm) override {
     DieRecord& die = dies_[wiring_.unit_of(confirm.die)];
     const Time now = timeline_.now();
-    // Work that follows a cache command first waits for the array, so it is a kind of its own.
-    Work work{kind_of(confirm) | (die.work.cached ? behind_cache : 0), now};
-    work.cached = confirm.closing == Closing::cache_read || confirm.closing == Closing::cache_program;
-    if (confirm.closing == Closing::suspend) {
+    const Closing closing = confirm.closing;
+    Time earliest = now + least_wait;
+    if (closing == Closing::suspend) {
       unschedule(confirm.die);
       die.suspended = die.work;
       die.suspended_at = now;
-      work.kind |= die.work.kind << 16;
-    } else if (confirm.closing == Closing::resume) {
-      work = die.suspended;
-      work.since += now - die.suspended_at;
-      work.teaches = false;
+      die.work = {static_cast<std::uint32_t>(closing) | die.work.kind << 16, now, die.work.leaves};
+    } else if (closing == Closing::resume) {
+      die.work = die.suspended;
+      die.work.since += now - die.suspended_at;
+      die.work.teaches = false;
+    } else if (closing == Closing::cache_program || closing == Closing::cache_read ||
+               closing == Closing::cache_read_end) {
+      // The die is ready once its array has ended the work before this, which is thus the work to be timed.
+      earliest = std::max(earliest, now + config_.nand.t_cache_busy);
+      const std::uint32_t leaves = closing == Closing::cache_read_end ? no_work : kind_of(confirm);
+      die.work = {die.work.leaves, die.work.leaves == no_work ? now : die.ready_at, leaves};
+      die.work.may_have_ended = ends_at(die.work) < earliest;
+    } else {
+      const Work ahead{die.work.leaves, die.ready_at};
+      die.work = {kind_of(confirm), std::max(now, ends_at(ahead))};
     }
-    die.work = work;
-    schedule(confirm.die, std::max(now + least_wait, work.since + expected(work.kind)));
+    schedule(confirm.die, std::max(earliest, ends_at(die.work)));
   }
 
   void deactivated(DieAddress address) override {
     unschedule(address);
-    const Work& work = dies_[wiring_.unit_of(address)].work;
-    if (!work.teaches) return;
-    Time& estimate = expected(work.kind);
-    const Time step = estimate / step_divisor;
-    if (work.last_miss == 0) {
-      estimate -= step;
-    } else {
-      // An estimate that is far too low, as at the start, jumps to what was seen.
-      estimate = work.last_miss > 2 * estimate ? work.last_miss : estimate + miss_steps * step;
-    }
+    DieRecord& die = dies_[wiring_.unit_of(address)];
+    die.ready_at = timeline_.now();
+    const Work& work = die.work;
+    if (!work.teaches || work.kind == no_work) return;
+    if (work.last_miss > 0) return expected(work.kind).miss(work.last_miss);
+    if (!work.may_have_ended) expected(work.kind).hit();
   }
 
   Polls due_polls() override { return polls_to(&agenda_.back().die, 1); }
 
   void polled(const Phase& run) override {
-    if (run.status & status::ready) return;
     Work& work = dies_[wiring_.unit_of(run.die)].work;
+    if (run.status & status::suspended) work.leaves = no_work;
+    if (run.status & status::ready) return;
     work.last_miss = run.begin - work.since;
     unschedule(run.die);
     schedule(run.die, run.end + std::max(least_wait, work.last_miss / back_off_divisor));
@@ -72,31 +94,37 @@ class Timer : public Scheme {
   }
 
  private:
+  static constexpr std::uint32_t no_work = 0, slc_kind = 1 << 13, first_pass_kind = 1 << 14;
+
+  /// What has to end before the die is ready.
   struct Work {
-    std::uint32_t kind = 0;
+    std::uint32_t kind = no_work;
     Time since = 0;
-    Time last_miss = 0;  // How long after its start the work was last seen unfinished.
+    std::uint32_t leaves = no_work;  // What the array then goes on with, after a cache command.
+    Time last_miss = 0;              // How long after its start the work was last seen unfinished.
     bool teaches = true;
-    bool cached = false;  // The array works on after the die is ready.
+    bool may_have_ended = false;  // Before the first poll could go out, so that a hit says nothing.
   };
   struct DieRecord {
     Work work;
     Work suspended;
     Time suspended_at = 0;
+    Time ready_at = 0;  // When it was last found ready.
   };
   struct Appointment {
     Time time;
     DieAddress die;
   };
 
-  static constexpr std::uint32_t slc_kind = 1 << 13, first_pass_kind = 1 << 14, behind_cache = 1 << 15;
-
-  /// What a controller can tell apart from its own commands.
+  /// The array work that a controller can tell apart from its own commands.
   std::uint32_t kind_of(const Phase& confirm) const {
-    const auto opcode = static_cast<std::uint32_t>(confirm.closing);
     const bool read = confirm.opening == Opening::read;
+    const bool erase = confirm.closing == Closing::erase;
+    const auto opcode = static_cast<std::uint32_t>(read    ? Closing::read
+                                                   : erase ? Closing::erase
+                                                           : Closing::program);
     const auto& times = read ? config_.nand.t_read : config_.nand.t_prog;
-    if (confirm.opening == Opening::erase || confirm.closing == Closing::suspend) return opcode;
+    if (erase) return opcode;
     if (confirm.prefix != Prefix::none)
       return opcode | (confirm.prefix == Prefix::slc ? slc_kind : first_pass_kind);
     if (config_.nand.ispp.enabled) return opcode | static_cast<std::uint32_t>(confirm.step) << 8;
@@ -104,11 +132,14 @@ class Timer : public Scheme {
     return opcode | (1 + confirm.row.page % static_cast<std::uint32_t>(times.size())) << 8;
   }
 
-  Time& expected(std::uint32_t kind) {
-    for (auto& [known, time] : estimates_) {
-      if (known == kind) return time;
+  Estimate& expected(std::uint32_t kind) {
+    for (Estimate& estimate : estimates_) {
+      if (estimate.kind == kind) return estimate;
     }
-    return estimates_.emplace_back(kind, 0).second;
+    return estimates_.emplace_back(Estimate{kind});
+  }
+  Time ends_at(const Work& work) {
+    return work.since + (work.kind == no_work ? 0 : expected(work.kind).time);
   }
 
   void schedule(DieAddress die, Time time) {
@@ -125,7 +156,7 @@ class Timer : public Scheme {
 
   std::vector<DieRecord> dies_;
   std::vector<Appointment> agenda_;  // Latest first.
-  std::vector<std::pair<std::uint32_t, Time>> estimates_;
+  std::vector<Estimate> estimates_;
 };
 
 }  // namespace

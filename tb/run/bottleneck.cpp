@@ -99,7 +99,9 @@ std::vector<Resource> drive_resources(const Config& config, const Json& result,
   const double open = requests_in(host, host["latency_us"]["all"]["mean"]);
   const double inside = std::min(open, queue_places(config));
   const double at_bus = ratio(in_part("transfer") + in_part("bus_wait"), inside);
-  const double at_dies = ratio(in_part("collection") + in_part("queue") - (open - inside), inside);
+  // Requests also queue for the firmware and the link, so no more of them count than the dies have seen.
+  const double queued = std::min(in_part("queue") - (open - inside), flash.at_dies);
+  const double at_dies = ratio(in_part("collection") + queued, inside);
   const double at_buffer = ratio(in_part("buffer"), inside);
   // With less than one request in the drive, a share of its requests is more than that share of the time.
   const double awaited = std::min(at_buffer, in_part("buffer"));

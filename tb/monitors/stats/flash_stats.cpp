@@ -27,17 +27,20 @@ FlashStats::FlashStats(const hw::Config& config, hw::Probe& probe)
       channels_(geometry_.channels),
       dies_(geometry_.total_dies()),
       parallelism_(geometry_),
-      power_(config.controller.power_cap, probe) {
+      power_(config.controller.power_cap, probe),
+      stalls_(config) {
   probe.attach(*this, hw::Probe::phases | hw::Probe::notices);
 }
 
 void FlashStats::on_phase(const hw::Phase& phase) {
   last_phase_end_ = phase.end;
+  stalls_.add(phase, geometry_.id(phase.die));
   phase.begin >= begin_ ? add(phase) : add_since_restart(phase);
 }
 
 void FlashStats::on_notice(const hw::Notice& notice) {
   notice_delay_.add(notice.delay);
+  stalls_.add(notice, geometry_.id(notice.die));
   Die& die = dies_[geometry_.id(notice.die)];
   const Time idle_since = notice.die.plane == hw::whole_die ? die.busy_until : 0;
   const Time held = share(notice.die, std::clamp<Time>(notice.time - idle_since, 0, notice.delay));
@@ -144,6 +147,7 @@ void FlashStats::restart(Time now) {
   notice_delay_ = {};
   parallelism_.restart();
   power_.restart(now);
+  stalls_.restart(now);
   channels_.assign(channels_.size(), {});
   for (Die& die : dies_) {
     die.busy = {};
@@ -160,10 +164,9 @@ std::array<Time, FlashStats::array_uses> FlashStats::array_times(const Die& die,
 }
 
 FlashStats::Loads FlashStats::loads(Time end) const {
-  Time busiest_bus = 0, busiest_die = 0;
+  Time busiest_die = 0;
   std::array<double, bus_uses> dq{};
   for (const Channel& channel : channels_) {
-    busiest_bus = std::max(busiest_bus, channel.busy());
     for (std::size_t use = 0; use < bus_uses; ++use) dq[use] += static_cast<double>(channel.dq[use]);
   }
   for (const Die& die : dies_) {
@@ -171,13 +174,17 @@ FlashStats::Loads FlashStats::loads(Time end) const {
     busiest_die = std::max(busiest_die, std::accumulate(times.begin(), times.end(), die.held));
   }
   const auto own = [&](BusUse use) { return dq[use] - collection_[use]; };
+  const double on_dq = dq[data] + dq[command] + dq[status] + dq[resume];
+  const double command_bus = separate_command_bus_ ? std::max(0.0, stalls_.buses_at_work() - on_dq) : 0;
   const auto& [host, collection] = spent_;
-  return {{ratio(busiest_bus, end - begin_),
+  return {{ratio(stalls_.most_taken_bus(), end - begin_),
            {{"data", own(data)},
             {"command", own(command)},
             {"status", own(status)},
             {"resume", own(resume)},
-            {"collection", std::accumulate(collection_.begin(), collection_.end(), 0.0)}}},
+            {"collection", std::accumulate(collection_.begin(), collection_.end(), 0.0)},
+            {"command_bus", command_bus},
+            {"stalls", stalls_.bus_stalls()}}},
           {ratio(busiest_die, end - begin_),
            {{"read", host.array[reading]},
             {"program", host.array[programming]},
@@ -186,7 +193,8 @@ FlashStats::Loads FlashStats::loads(Time end) const {
             {"status", unnoticed_},
             {"collection",
              std::accumulate(collection.array.begin(), collection.array.end(), collection.transfer)}}},
-          power_.load(end)};
+          power_.load(end),
+          ratio(stalls_.waits_for_dies(), end - begin_)};
 }
 
 Json FlashStats::shares(BusTimes Channel::*bus, Time end) const {
@@ -242,6 +250,7 @@ void FlashStats::report(Time end, const hw::EnergyConfig& energy, Json& result) 
   Json& parallelism = result["parallelism"] = parallelism_.shares();
   parallelism["channel_utilisation"] = mean(channel_use);
   parallelism["idle"] = 1 - mean(die_use);
+  result["stalls"] = stalls_.json(end);
 
   Json& spent = result["energy_mj"];
   double total = 0;

@@ -8,6 +8,7 @@
 #include "tb/monitors/stats/load.h"
 #include "tb/monitors/stats/parallelism.h"
 #include "tb/monitors/stats/power_stats.h"
+#include "tb/monitors/stats/stall_account.h"
 
 namespace nandscope::tb {
 
@@ -23,13 +24,16 @@ class FlashStats : public hw::Observer {
   void restart(Time now);
   Time last_phase_end() const { return last_phase_end_; }
 
-  /// Adds `flash`, `bus`, `utilisation`, `parallelism`, `energy_mj` and `power_cap` for the time up to `end`.
+  /// Adds `flash`, `bus`, `utilisation`, `parallelism`, `stalls`, `energy_mj` and `power_cap` for the time up
+  /// to `end`.
   void report(Time end, const hw::EnergyConfig& energy, Json& result) const;
 
   struct Loads {
     Load buses, dies, power;
+    double at_dies;  ///< The mean number of commands that wait for a die while a request waits for them.
   };
-  /// A die is also taken up by its own phases, and until the controller knows that it is ready.
+  /// A die is also taken up by its own phases, and until the controller knows that it is ready. So is a bus
+  /// by its stalls.
   Loads loads(Time end) const;
 
  private:
@@ -92,6 +96,7 @@ class FlashStats : public hw::Observer {
   std::vector<Die> dies_;
   Parallelism parallelism_;
   PowerStats power_;
+  StallAccount stalls_;
   Histogram notice_delay_;
 };
 

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "hw/base/random.h"
-#include "tb/tests/run/apart.h"
+#include "tb/tests/run/random_drives.h"
 
 namespace nandscope::tb {
 namespace {
@@ -23,6 +23,8 @@ TEST(Bottleneck, IsEachResourceInTurn) {
       {"host", {"host.queue_depth=4"}},
       {"host", {"workload.rate=800k"}},
       {"host", {"workload.rate=800k", "workload.paced=true", "workload.arrivals=even"}},
+      {"host",
+       {"workload.reads=0", "host.queue_depth=1", "ftl.write_buffer=1GiB", "ftl.t_firmware_latency=9us"}},
       {"bus", {"workload.rate=3M"}},
       {"bus", {}},
       {"link", {"host.link.bandwidth=1GB/s"}},
@@ -176,10 +178,9 @@ class RandomDrive {
 
 // NANDSCOPE_BOTTLENECK_CASES sets how many.
 TEST(Bottleneck, IsWhatGainsMostFromDoubling) {
-  const char* asked = std::getenv("NANDSCOPE_BOTTLENECK_CASES");
   int judged = 0, right = 0;
   std::string misses;
-  for (std::uint64_t seed = 1; seed <= (asked ? std::stoull(asked) : 120); ++seed) {
+  for (std::uint64_t seed = 1; seed <= cases("NANDSCOPE_BOTTLENECK_CASES", 120); ++seed) {
     const RandomDrive drive(seed);
     const Json base = run_with(drive.with_twice(""));
     std::map<std::string, double> gains;

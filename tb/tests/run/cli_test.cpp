@@ -299,7 +299,8 @@ TEST_F(Cli, TheResultsPageNamesEveryResult) {
   Json result = Json::parse(out);
   result["config"] = nullptr;
   const std::string page = contents(NANDSCOPE_SOURCE_DIR "/docs/results.md") +
-                           contents(NANDSCOPE_SOURCE_DIR "/docs/bottleneck.md");
+                           contents(NANDSCOPE_SOURCE_DIR "/docs/bottleneck.md") +
+                           contents(NANDSCOPE_SOURCE_DIR "/docs/stalls.md");
   const std::function<void(const Json&)> visit = [&](const Json& object) {
     for (const auto& member : object.items()) {
       EXPECT_NE(page.find('`' + member.key() + '`'), std::string::npos) << member.key();

@@ -1,0 +1,164 @@
+// The audit: features that are each right must not waste time together. It runs random drives with many
+// features on, and judges where their time went. NANDSCOPE_AUDIT_CASES sets how many.
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "hw/bus/timing.h"
+#include "hw/wiring.h"
+#include "tb/run/simulation.h"
+#include "tb/tests/run/random_drives.h"
+
+namespace nandscope::tb {
+namespace {
+
+std::uint64_t audited() { return cases("NANDSCOPE_AUDIT_CASES", 150); }
+
+std::vector<Choice> operator+(std::vector<Choice> first, const std::vector<Choice>& more) {
+  first.insert(first.end(), more.begin(), more.end());
+  return first;
+}
+
+/// What today's drives have all at once.
+std::vector<Choice> features() {
+  return {{"controller.cache_program", 0.5, {"true"}}, {"controller.suspend_program", 0.5, {"true"}},
+          {"controller.suspend_erase", 0.5, {"true"}}, {"nand.independent_planes", 0.3, {"true"}},
+          {"controller.scheme", 0.3, {"timer"}},       {"ftl.scheduler", 0.3, {"read-first"}},
+          {"workload.reads", 0.5, {"0.3", "0.7"}}};
+}
+
+/// A drive that always has more than enough work, spread evenly over its dies.
+std::vector<Choice> saturated_drives() {
+  return std::vector<Choice>{{"drive.channels", 1, {"1", "2"}},
+                             {"drive.ways", 1, {"1", "2", "4"}},
+                             {"drive.dies", 1, {"1", "2"}},
+                             {"drive.planes", 1, {"1", "2", "4"}},
+                             {"drive.blocks", 1, {"64"}},
+                             {"drive.pages", 1, {"24"}},
+                             {"drive.page_size", 1, {"4KiB", "16KiB"}},
+                             {"nand.t_read", 1, {"3us", "50us"}},
+                             {"nand.t_prog", 1, {"300us", "1200us"}},
+                             {"nand.t_erase", 1, {"2ms"}},
+                             {"nand.slc.t_prog", 1, {"100us"}},
+                             {"nand.one_pass", 0.5, {"true"}},
+                             {"nand.t_read_variation", 0.5, {"0.1"}},
+                             {"nand.t_prog_variation", 0.5, {"0.1"}},
+                             {"bus.rate", 1, {"400", "1200", "2400", "4800"}},
+                             {"bus.timing", 0.7, {"onfi"}},
+                             {"controller.scheme", 1, {"wocs", "pcs", "ics", "dcs", "timer", "sca"}},
+                             {"controller.sneak", 0.5, {"never"}},
+                             {"controller.cache_read", 0.3, {"true"}},
+                             {"controller.power_cap", 0.2, {"0.3"}},
+                             {"ftl.spare", 1, {"0.3"}},
+                             {"ftl.prefill", 1, {"1"}},
+                             {"ftl.precondition", 0.5, {"true"}},
+                             {"ftl.superblock", 0.8, {"drive"}},
+                             {"ftl.mapping_unit", 0.5, {"4KiB"}},
+                             {"ftl.gc_own_block", 0.5, {"true"}},
+                             {"ftl.gc_yield", 0.5, {"true"}},
+                             {"ftl.write_buffer", 0.7, {"16MiB"}},
+                             {"ftl.slc_cache", 0.5, {"2MiB", "6MiB"}},
+                             {"ftl.t_firmware", 0.2, {"10us"}},
+                             {"ftl.ecc_bandwidth", 0.2, {"500MB/s"}},
+                             {"host.link.bandwidth", 0.2, {"500MB/s"}},
+                             {"host.queue_depth", 1, {"1024"}},
+                             {"host.warmup", 1, {"2000"}},
+                             {"workload.requests", 1, {"7000"}},
+                             {"workload.size", 1, {"4KiB"}},
+                             {"workload.reads", 1, {"0", "1"}}} +
+         features();
+}
+
+/// Sums how late the controller learns that dies are ready, and how late it may.
+class NoticeAudit : hw::Observer {
+ public:
+  NoticeAudit(const hw::Config& config, hw::Probe& probe)
+      : config_(config), wiring_(config), timing_(config) {
+    probe.attach(*this, hw::Probe::phases | hw::Probe::notices);
+  }
+
+  /// A scheme may wait for the longest phase that the bus carries, for a command of each die that goes first,
+  /// and for two rounds of polls. A timer also waits out the variation of the work, and its own back-off.
+  Json verdict() const {
+    const Time round =
+        wiring_.units() * (longest_command_ + 2 * timing_.opening(hw::Opening::status_enhanced));
+    const Time each =
+        longest_phase_ + round + config_.controller.irq_latency + hw::line_rise_time(config_.bus);
+    const double variation = std::max(config_.nand.t_read_variation, config_.nand.t_prog_variation);
+    const double share = config_.controller.scheme == "timer" ? 2 * variation + 0.1 : 0;
+    return {{"late", late_}, {"allowed", notices_ * static_cast<double>(each) + share * awaited_}};
+  }
+
+ private:
+  void on_phase(const hw::Phase& phase) override {
+    if (phase.is_status()) return;
+    Time& longest = phase.burst == hw::Burst::none ? longest_command_ : longest_phase_;
+    longest = std::max(longest, phase.end - phase.begin);
+    awaited_ += static_cast<double>(std::max<Time>(0, phase.array_time));
+  }
+  void on_notice(const hw::Notice& notice) override {
+    ++notices_;
+    late_ += static_cast<double>(notice.delay);
+  }
+
+  const hw::Config& config_;
+  hw::Wiring wiring_;
+  hw::Timing timing_;
+  Time longest_phase_ = 0, longest_command_ = 0;
+  double notices_ = 0, late_ = 0, awaited_ = 0;
+};
+
+Json run_audited(const Settings& settings) {
+  return apart([&] {
+    Simulation simulation(load_config({}, settings));
+    const NoticeAudit notices(simulation.config().hardware, simulation.probe());
+    Json result = simulation.run();
+    result["notices"] = notices.verdict();
+    return result;
+  });
+}
+
+void expect_no_waste(const Json& result) {
+  ASSERT_TRUE(passed(result)) << result["errors"].dump(1);
+  for (const auto& [of, stalls] : result["stalls"].items()) {
+    EXPECT_EQ(stalls["unexplained"], 0) << of;
+    EXPECT_FALSE(stalls.contains("scheduler")) << "None of ours leaves a die idle";
+  }
+  EXPECT_LE(result["notices"]["late"], result["notices"]["allowed"]);
+}
+
+std::string command_for(const Settings& settings) {
+  return fmt::format("nandscope run --set {}", fmt::join(settings, " --set "));
+}
+
+TEST(Audit, EveryStallHasACauseAndEverySchemeNoticesInTime) {
+  const std::vector<Choice> all = choices() + features();
+  for (std::uint64_t seed = 1; seed <= audited(); ++seed) {
+    const Settings settings = draw(seed, all);
+    SCOPED_TRACE(command_for(settings));
+    if (const Json result = run_audited(settings); !wore_out(result)) expect_no_waste(result);
+  }
+}
+
+TEST(Audit, ASaturatedDriveComesNearTheLimitOfSomeResource) {
+  const std::vector<Choice> all = saturated_drives();
+  for (std::uint64_t seed = 1; seed <= audited() / 3; ++seed) {
+    const Settings settings = draw(seed, all);
+    SCOPED_TRACE(command_for(settings));
+    const Json result = run_audited(settings);
+    expect_no_waste(result);
+
+    // A resource would allow the throughput over its utilisation. Stalls are no use of it.
+    const Json& stalls = result["stalls"];
+    const Json& used = result["bottleneck"]["utilisation"];
+    double most = std::max(used["dies"].get<double>() - stalls["dies"].value("status", 0.0),
+                           used["bus"].get<double>() - sum(stalls["buses"]));
+    for (const char* resource : {"link", "firmware", "ecc", "power"})
+      most = std::max(most, used[resource].is_null() ? 0 : used[resource].get<double>());
+    EXPECT_GT(most, 0.6) << used << stalls;
+  }
+}
+
+}  // namespace
+}  // namespace nandscope::tb
