@@ -18,7 +18,7 @@ struct Objection {
   const char* verdict;  // Null if they last all the same.
   std::string note;     // May be empty.
 };
-using Finding = std::optional<Objection>;
+using Doubt = std::optional<Objection>;
 
 class Judge {
  public:
@@ -54,7 +54,7 @@ class Judge {
            std::all_of(streams.begin(), streams.end(), stays);
   }
 
-  Finding cliff() const {
+  Doubt cliff() const {
     if (!has_cliff()) return {};
     const Json& cliff = result_["steady_state"]["cliff"];
     return Objection{
@@ -64,7 +64,7 @@ class Judge {
                     readable_number(cliff["after"]["mb_per_s"]))};
   }
 
-  Finding state_of_drive() const {
+  Doubt state_of_drive() const {
     constexpr double least_share = 0.001;
     if (figure(host_, "bytes_written") <= least_share * figure(host_, "bytes_read")) return {};
     const ftl::Config& config = setup_.config;
@@ -85,7 +85,7 @@ class Judge {
                                                                    way_to_lasting_state(needed, raw))};
   }
 
-  Finding slc_cache() const {
+  Doubt slc_cache() const {
     const double share = ratio(figure(ftl_, "slc_programs"), figure(ftl_, "page_programs"));
     if (share < 0.01 || ftl_["folded_blocks"] != 0) return {};
     const double left = figure(ftl_, "slc_free_bytes");
@@ -100,7 +100,7 @@ class Judge {
                 : "leave its filling out with host.warmup")};
   }
 
-  Finding write_buffer() const {
+  Doubt write_buffer() const {
     const double bytes = figure(host_, "bytes_written"), left_it = figure(ftl_, "host_bytes_in_time");
     if (setup_.config.write_buffer == 0 || bytes == 0) return {};
     const double programmed =
@@ -115,7 +115,7 @@ class Judge {
                     100 * kept)};
   }
 
-  Finding unevenness() const {
+  Doubt unevenness() const {
     const Json& steady = result_["steady_state"];
     std::string note;
     if (steady["iops"].is_null()) {
@@ -214,7 +214,7 @@ void add_verdict(const Config& config, std::uint64_t written, Json& result) {
   } else {
     const Judge judge(config, written, result);
     has_cliff = judge.has_cliff();
-    for (const Finding& found : {judge.cliff(), judge.state_of_drive(), judge.slc_cache(),
+    for (const Doubt& found : {judge.cliff(), judge.state_of_drive(), judge.slc_cache(),
                                  judge.write_buffer(), judge.unevenness()}) {
       if (!found) continue;
       if (!verdict) verdict = found->verdict;

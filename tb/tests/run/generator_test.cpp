@@ -221,7 +221,7 @@ TEST(Workload, EachStreamIsMeasuredOverItsOwnTimeAfterItsRamp) {
 
 TEST(Workload, OneThatEndsWithinItsRampIsNamed) {
   const Json result = run_with({"workload.requests=10", "stream.a.seed=2", "stream.b.ramp=1s"});
-  EXPECT_EQ(result["notes"].back(), "Stream b ended within its ramp, so it has no figures.");
+  EXPECT_EQ(result["notes"].front(), "Stream b ended within its ramp, so it has no figures.");
 }
 
 }  // namespace
