@@ -389,6 +389,9 @@ class ReportTest(ScratchTest):
         self.assertIn("dcs: has CE# and R/B# for every die", self.texts(".key")[0])
         means = [result["host"]["latency_us"]["all"]["mean"] for result in self.result("results.json")[3:]]
         self.assertRegex(self.texts(".finding")[1], f"(best|alike), at {100 * min(means) / means[0]:.1f}%")
+        self.choose("Load", "open mix")
+        self.choose("Gain", "mean latency")
+        self.assertIn(["plain", "dcs", "PWCD"][means.index(min(means))], self.rows("Pareto front")[-1])
         head, *body = self.rows("All points")
         self.assertEqual(head[2:4], ["IOPS, of idea=plain", "mean latency, of idea=plain"])
         self.assertEqual([row[3] for row in body[3:]], [f"{100 * mean / means[0]:.1f}%" for mean in means])

@@ -17,9 +17,11 @@ function meaningsOn(axisName, names) {
   return values.map((name, i) => [name, meaning(i)]).filter(([name, text]) => text && wanted.has(name));
 }
 
-/** The meanings of what a figure compares: its series, or else its xs if they are few. */
+/** The meanings of what a figure compares: its series, or else its xs, or their axis if they are many. */
 function keyOf({ panels: [{ series_axis, series, axis, xs }] }) {
-  return series_axis ? meaningsOn(series_axis, series) : xs.length > 12 ? [] : meaningsOn(axis, xs);
+  if (series_axis) return meaningsOn(series_axis, series);
+  const about = axisCalled(axis)?.about;
+  return xs.length <= 12 ? meaningsOn(axis, xs) : about ? [[axis, about]] : [];
 }
 
 /** If the name is that of a load: what ran under it, and the verdicts on those runs' steady state. */

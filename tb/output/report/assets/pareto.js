@@ -1,11 +1,12 @@
-// The designs that no other beats on both throughput and cost.
+// The designs that no other beats on both gain and cost.
 
-/** Less x is better, and more y. */
-function paretoFront(points) {
+/** Less x is better. More y is if `sign` is 1, and less if it is -1. */
+function paretoFront(points, sign) {
   const front = [];
-  for (const point of [...points].sort((a, b) => a.x - b.x || b.y - a.y)) {
+  for (const point of [...points].sort((a, b) => a.x - b.x || sign * (b.y - a.y))) {
     const last = front.at(-1);
-    if (!last || point.y > last.y || (point.y === last.y && point.x === last.x)) front.push(point);
+    if (!last || sign * (point.y - last.y) > 0 || (point.y === last.y && point.x === last.x))
+      front.push(point);
   }
   return front;
 }
@@ -16,7 +17,8 @@ function paretoCards(gain, cost) {
   const points = gain.load.rows
     .map((row, design) => ({ x: valueOf(cost, design), y: valueOf(gain, design), row: rows[row] }))
     .filter(({ x, y }) => x !== null && y !== null);
-  const front = paretoFront(points);
+  const rises = metrics[gain.metric].better === "higher";
+  const front = paretoFront(points, rises ? 1 : -1);
   const onFront = new Set(front);
   const under = ({ metric, load }) => metrics[metric].title + (load.name && ` under ${load.name}`);
   const [ofGain, ofCost] = [gain, cost].map((side) => ({
@@ -62,7 +64,7 @@ function paretoCards(gain, cost) {
   const numbers = () => [
     [
       ...names,
-      under(gain),
+      withUnit(under(gain), ofGain.unit),
       withUnit(under(cost), ofCost.unit),
       "on the front",
       ...limits("meets the limits"),
@@ -82,7 +84,7 @@ function paretoCards(gain, cost) {
     chartCard({
       title: `${ofGain.title} against ${ofCost.title}`,
       names: [`${under(gain)} against ${under(cost)}`],
-      caption: `${scope}Up and to the left is better.${hollow}`,
+      caption: `${scope}${rises ? "Up" : "Down"} and to the left is better.${hollow}`,
       finding: points.length > 0 && finding(),
       config: {
         type: "scatter",
@@ -99,18 +101,21 @@ function paretoCards(gain, cost) {
 function pareto() {
   const { loads } = data;
   if (loads[0].rows.length === 1) return;
-  const gains = ["iops", "mb_per_s"].map(metricAt);
+  // At a fixed rate all designs have the same throughput, so what the loads are judged by comes first.
+  const judges = data.judges.filter(({ better }) => better).map(({ name }) => name);
+  const gains = [...new Set([...judges, "iops", "mb_per_s"])].map(metricAt);
   const hardware = ["total_dies", "total_pins", "pins"].map(metricAt);
   const others = metrics.flatMap(({ better }, i) => (better === "lower" ? [i] : []));
   // The first is the default, and must set the designs apart.
-  const differs = (i) => new Set(loads[0].rows.map((row) => rows[row].values[i][0])).size > 1;
+  const differs = (i) =>
+    i !== gains[0] && new Set(loads[0].rows.map((row) => rows[row].values[i][0])).size > 1;
   const costs = [...new Set([...hardware, metricAt("p99_99"), ...others])].sort(
     (a, b) => differs(b) - differs(a),
   );
   const titles = (choices) => choices.map((i) => metrics[i].title);
   const names = loads.map(({ name }) => name);
   const menus = [
-    menu("Throughput", titles(gains)),
+    menu("Gain", titles(gains)),
     menu("Load", names),
     menu("Cost", titles(costs)),
     menu("Load of the cost", ["the same", ...names]),
@@ -124,7 +129,7 @@ function pareto() {
   };
   section(
     "Pareto front",
-    "The designs that no other beats on both throughput and cost.",
+    "The designs that no other beats on both gain and cost.",
     controlled(loads.length > 1 ? menus : [menus[0], menus[2]], draw),
   );
 }
