@@ -95,7 +95,9 @@ void StallAccount::follow_suspension(const hw::Phase& phase, Die& die) {
   const hw::Command& read = *phase.waited.command;
   const Time from = std::max({die.suspendable_from, read.queued, begin_});
   if (from >= die.suspendable_until) return;
-  of_reads_[static_cast<Cause>(read.held_by)] += static_cast<double>(die.suspendable_until - from);
+  // An urgent read need not wait for the die's other planes.
+  const Cause cause = read.held_by == hw::Hold::planes ? unexplained : static_cast<Cause>(read.held_by);
+  of_reads_[cause] += static_cast<double>(die.suspendable_until - from);
   die.suspendable_until = from;  // It counts once, however many reads have waited.
 }
 

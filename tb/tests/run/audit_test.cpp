@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 
 #include "hw/bus/timing.h"
 #include "hw/wiring.h"
@@ -58,7 +59,8 @@ std::vector<Choice> saturated_drives() {
                              {"ftl.gc_own_block", 0.5, {"true"}},
                              {"ftl.gc_yield", 0.5, {"true"}},
                              {"ftl.write_buffer", 0.7, {"16MiB"}},
-                             {"ftl.slc_cache", 0.5, {"2MiB", "6MiB"}},
+                             {"ftl.slc_cache", 0.6, {"2MiB", "6MiB"}},
+                             {"ftl.slc_bypass", 0.5, {"false"}},
                              {"ftl.t_firmware", 0.2, {"10us"}},
                              {"ftl.ecc_bandwidth", 0.2, {"500MB/s"}},
                              {"host.link.bandwidth", 0.2, {"500MB/s"}},
@@ -66,47 +68,83 @@ std::vector<Choice> saturated_drives() {
                              {"host.warmup", 1, {"2000"}},
                              {"workload.requests", 1, {"7000"}},
                              {"workload.size", 1, {"4KiB"}},
-                             {"workload.reads", 1, {"0", "1"}}} +
+                             {"workload.reads", 1, {"0", "0", "1"}}} +
          features();
 }
 
-/// Sums how late the controller learns that dies are ready, and how late it may.
+/// Sums how late the controller learns that dies are ready, and how late it may, for each kind of work.
 class NoticeAudit : hw::Observer {
  public:
   NoticeAudit(const hw::Config& config, hw::Probe& probe)
-      : config_(config), wiring_(config), timing_(config) {
+      : config_(config),
+        wiring_(config),
+        timing_(config),
+        units_(std::size_t{wiring_.units()} * config.geometry.channels) {
     probe.attach(*this, hw::Probe::phases | hw::Probe::notices);
   }
 
   /// A scheme may wait for the longest phase that the bus carries, for a command of each die that goes first,
   /// and for two rounds of polls. A timer also waits out the variation of the work, and its own back-off.
-  Json verdict() const {
+  Json verdicts() const {
     const Time round =
         wiring_.units() * (longest_command_ + 2 * timing_.opening(hw::Opening::status_enhanced));
     const Time each =
         longest_phase_ + round + config_.controller.irq_latency + hw::line_rise_time(config_.bus);
     const double variation = std::max(config_.nand.t_read_variation, config_.nand.t_prog_variation);
     const double share = config_.controller.scheme == "timer" ? 2 * variation + 0.1 : 0;
-    return {{"late", late_}, {"allowed", notices_ * static_cast<double>(each) + share * awaited_}};
+    Json all = Json::object();
+    for (const auto& [kind, sum] : sums_) {
+      if (sum.notices < 30) continue;  // Too few for a mean, or for a timer to have learned.
+      all[fmt::format("{:04x}", kind)] = {
+          {"late", sum.late / sum.notices},
+          {"allowed", static_cast<double>(each) + share * sum.awaited / sum.notices}};
+    }
+    return all;
   }
 
  private:
+  struct Unit {
+    int kind = 0;  // The prefix and the opcode of its last command.
+    Time awaited =
+        0;  // The array time that the command has to wait for, of its own and from a cache command before.
+    Time left_running = 0;
+  };
+  struct Sum {
+    double notices = 0, late = 0, awaited = 0;
+  };
+
+  Unit& unit(hw::DieAddress die) { return units_[die.channel * wiring_.units() + wiring_.unit_of(die)]; }
+
   void on_phase(const hw::Phase& phase) override {
     if (phase.is_status()) return;
     Time& longest = phase.burst == hw::Burst::none ? longest_command_ : longest_phase_;
     longest = std::max(longest, phase.end - phase.begin);
-    awaited_ += static_cast<double>(std::max<Time>(0, phase.array_time));
+    if (phase.closing == hw::Closing::none || hw::more_follows(phase.closing)) return;
+    Unit& die = unit(phase.die);
+    // A suspend may find its work done, and what is resumed has no time of its own, so neither is judged.
+    const bool suspends = phase.closing == hw::Closing::suspend || phase.closing == hw::Closing::resume;
+    die.kind = suspends ? 0 : static_cast<int>(phase.prefix) << 8 | static_cast<int>(phase.closing);
+    if (suspends) return;
+    const bool cached =
+        phase.closing == hw::Closing::cache_program || phase.closing == hw::Closing::cache_read;
+    die.awaited = die.left_running + (cached ? config_.nand.t_cache_busy : phase.array_time);
+    die.left_running = cached ? phase.array_time : 0;
   }
   void on_notice(const hw::Notice& notice) override {
-    ++notices_;
-    late_ += static_cast<double>(notice.delay);
+    const Unit& die = unit(notice.die);
+    if (die.kind == 0) return;
+    Sum& sum = sums_[die.kind];
+    ++sum.notices;
+    sum.late += static_cast<double>(notice.delay);
+    sum.awaited += static_cast<double>(die.awaited);
   }
 
   const hw::Config& config_;
   hw::Wiring wiring_;
   hw::Timing timing_;
+  std::vector<Unit> units_;
+  std::map<int, Sum> sums_;
   Time longest_phase_ = 0, longest_command_ = 0;
-  double notices_ = 0, late_ = 0, awaited_ = 0;
 };
 
 Json run_audited(const Settings& settings) {
@@ -114,7 +152,7 @@ Json run_audited(const Settings& settings) {
     Simulation simulation(load_config({}, settings));
     const NoticeAudit notices(simulation.config().hardware, simulation.probe());
     Json result = simulation.run();
-    result["notices"] = notices.verdict();
+    result["notices"] = notices.verdicts();
     return result;
   });
 }
@@ -125,7 +163,8 @@ void expect_no_waste(const Json& result) {
     EXPECT_EQ(stalls["unexplained"], 0) << of;
     EXPECT_FALSE(stalls.contains("scheduler")) << "None of ours leaves a die idle";
   }
-  EXPECT_LE(result["notices"]["late"], result["notices"]["allowed"]);
+  for (const auto& [kind, notices] : result["notices"].items())
+    EXPECT_LE(notices["late"], notices["allowed"]) << kind;
 }
 
 std::string command_for(const Settings& settings) {
