@@ -98,7 +98,7 @@ int check_command(const Arguments& arguments, const ftl::Policies& policies) {
   std::optional<OutputFile> coverage_file;
   if (!coverage_path.empty()) {
     coverage_file.emplace(coverage_path, std::vector{path, map_path});
-    check.on_transaction = [&coverage](const Transaction& transaction) { coverage.add(transaction); };
+    check.on_transaction = [&coverage](const BusTransaction& transaction) { coverage.add(transaction); };
   }
 
   std::optional<WaveformCheck::Result> checked;

@@ -27,7 +27,7 @@ Instance::Instance(std::string name, const char* config) : name_(std::move(name)
     part_.emplace(
         PartConfig(config, name_), [this](const Finding& finding) { count(finding); }, &simulation());
     part_->on_note = [this](Site at, const std::string& text) { say(at, "note: " + text); };
-    part_->on_transaction = [this](const Transaction& transaction) { pass_on(transaction); };
+    part_->on_transaction = [this](const BusTransaction& transaction) { pass_on(transaction); };
   });
 }
 
@@ -113,7 +113,7 @@ void Instance::count(const Finding& finding) {
     say(finding.site, fmt::format("VIOLATION {}: {}", name_of(finding.rule), finding.detail));
 }
 
-void Instance::pass_on(const Transaction& transaction) {
+void Instance::pass_on(const BusTransaction& transaction) {
   if (!on_transaction) return;
   news_ |= nandscope_has_transaction;
   const Site at = transaction.at;

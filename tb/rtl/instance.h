@@ -45,7 +45,7 @@ class Instance {
   int outputs() const;
   int flags();
   void count(const Finding& finding);
-  void pass_on(const Transaction& transaction);
+  void pass_on(const BusTransaction& transaction);
   void say(Site at, const std::string& text);
   void say(const std::string& line);
 

@@ -32,7 +32,7 @@ std::string count_table(const char* heading, const std::map<std::string, std::ui
 
 }  // namespace
 
-void Coverage::add(const Transaction& transaction) {
+void Coverage::add(const BusTransaction& transaction) {
   const std::string name = transaction.opcode < 0
                                ? transaction.name
                                : fmt::format("{:02X}h {}", transaction.opcode, transaction.name);

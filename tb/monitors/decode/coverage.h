@@ -10,7 +10,7 @@ namespace nandscope::tb {
 /// Which commands a host has sent, which followed which, and how near each time came to its limit.
 class Coverage {
  public:
-  void add(const Transaction& transaction);
+  void add(const BusTransaction& transaction);
   /// Ends a run.
   void add_run(const Margins& margins);
   /// Adds a file that json() wrote. Throws an InputError.

@@ -19,7 +19,7 @@ struct Traffic {
 };
 
 /// A command with its address, a confirm, a burst or a status byte. What it does not have is -1.
-struct Transaction {
+struct BusTransaction {
   Site at;
   const char* name;
   int opcode = -1;
@@ -33,7 +33,7 @@ struct Transaction {
 class Listing : public PinListener {
  public:
   using Line = std::function<void(Site, std::string_view)>;
-  using Sink = std::function<void(const Transaction&)>;
+  using Sink = std::function<void(const BusTransaction&)>;
   /// Either function may be empty.
   Listing(Traffic& traffic, Line line, Sink sink)
       : traffic_(traffic), line_(std::move(line)), sink_(std::move(sink)) {}

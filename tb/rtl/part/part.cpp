@@ -36,7 +36,7 @@ Part::Part(PartConfig config, std::function<void(const Finding&)> on_finding, Ne
           traffic_,
           config.options.log.empty() ? Line()
                                      : [this](Site at, std::string_view text) { records_.log(at, text); },
-          [this](const Transaction& transaction) {
+          [this](const BusTransaction& transaction) {
             records_.cover(transaction);
             if (on_transaction) on_transaction(transaction);
           }),

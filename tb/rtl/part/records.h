@@ -15,7 +15,7 @@ class Records {
   Records(const PartConfig& config, const Contents& contents);
 
   void log(Site at, std::string_view text);
-  void cover(const Transaction& transaction) {
+  void cover(const BusTransaction& transaction) {
     if (coverage_file_) coverage_.add(transaction);
   }
   /// Only the first call does anything.

@@ -81,7 +81,7 @@ TEST(PartRecords, EachTransactionIsCalledBack) {
   PinHost host("sdr5");
   host.open(0x00, 0).confirm(0x30);
   std::vector<std::string> seen;
-  host.part.on_transaction = [&](const Transaction& each) {
+  host.part.on_transaction = [&](const BusTransaction& each) {
     seen.push_back(fmt::format("{} {} {} {} {} {}", each.name, each.opcode, each.row, each.column, each.bytes,
                                each.status));
   };
