@@ -475,7 +475,7 @@ class ReportTest(ScratchTest):
         self.open("report.html", charts=2)
         results = self.result("results.json")
 
-        def expect_only(test: Callable[[Any], bool]) -> None:
+        def expect_only(test: Callable[[Any], object]) -> None:
             depths = [str(result["config"]["host"]["queue_depth"]) for result in results if test(result)]
             self.assertIn(len(depths), [1, 2, 3])
             self.assertEqual(self.texts("#points td:first-child"), depths)

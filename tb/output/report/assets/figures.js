@@ -43,10 +43,14 @@ function noiseWarning({ metric }) {
   return isTail && data.seeds === 1 && "A tail from one seed is noisy: --seeds 3 gives intervals.";
 }
 
-/** For each series, all those that have the same values, itself included. */
-function twinsOf({ values }) {
-  const texts = values.map((series) => series.map(([mean]) => mean).join());
-  return texts.map((text) => texts.flatMap((other, i) => (other === text ? [i] : [])));
+/** For each series, all those whose lines would hide each other, itself included. */
+function twinsOf({ values, relative }) {
+  const means = values.map((series) => series.map(([mean]) => mean));
+  const origin = relative ? 1 : 0;
+  const reach = means.flat().reduce((far, mean) => Math.max(far, Math.abs((mean ?? origin) - origin)), 0);
+  const coincide = (a, b) => a.every((mean, x) => Math.abs(mean - b[x]) <= reach / 100);
+  const firsts = means.map((series) => means.findIndex((other) => coincide(series, other)));
+  return firsts.map((first) => firsts.flatMap((other, i) => (other === first ? [i] : [])));
 }
 
 /** Lines that coincide take turns, dash by dash, and their points are rings around each other. */
@@ -61,6 +65,10 @@ function takingTurns(twins, series) {
     pointBorderWidth: 0,
   };
 }
+
+/** A line's dashes would fray its box in the legend. */
+const plainBoxes = (chart) =>
+  Chart.defaults.plugins.legend.labels.generateLabels(chart).map((label) => ({ ...label, lineWidth: 0 }));
 
 /** On a linear scale, a ratio this large would flatten all the others. */
 const towers = (panel) => panel.relative && panel.values.flat().some(([mean]) => mean > 4);
@@ -130,7 +138,10 @@ function panelChart(panel, siblings) {
     options: {
       scales: { x, y: valueAxis(panel, siblings) },
       interaction: { mode: "index", intersect: false },
-      plugins: { legend: { display: Boolean(panel.series_axis) }, tooltip: tooltip(describe, { title }) },
+      plugins: {
+        legend: { display: Boolean(panel.series_axis), labels: { generateLabels: plainBoxes } },
+        tooltip: tooltip(describe, { title }),
+      },
     },
     plugins: [errorBars],
   };
