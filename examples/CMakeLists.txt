@@ -16,6 +16,9 @@ target_link_libraries(two_drives PRIVATE nandscope::platform)
 add_executable(own_ftl own_ftl.cpp)
 target_link_libraries(own_ftl PRIVATE nandscope::config)
 
+add_executable(own_controller own_controller.cpp)
+target_link_libraries(own_controller PRIVATE nandscope::platform)
+
 add_executable(own_policy own_policy.cpp)
 target_link_libraries(own_policy PRIVATE nandscope::cli)
 

@@ -4,8 +4,6 @@
 
 #include "ftl/core/ftl.h"
 #include "hw/base/error.h"
-#include "hw/kernel/receiver.h"
-#include "hw/kernel/sender.h"
 
 namespace nandscope::ftl {
 
@@ -13,25 +11,30 @@ namespace nandscope::ftl {
 /// Commands come back on the backward path, with no thread switch.
 class FtlModule final : public sc_core::sc_module, Port {
  public:
-  FtlModule(const sc_core::sc_module_name& name, hw::Timeline& timeline, hw::Flash& flash,
-            const Config& config, const Policies& policies)
+  /// All that it has of a channel.
+  struct ChannelPorts {
+    hw::Sender<hw::Command> commands;
+    sc_core::sc_port<hw::ControllerStatus> status;
+
+    ChannelPorts(const std::string& name, hw::OnResponse<hw::Command> on_response)
+        : commands(name.c_str(), std::move(on_response)), status((name + "_status").c_str()) {}
+  };
+
+  std::vector<std::unique_ptr<ChannelPorts>> channels;
+
+  /// The backdoor is no sc_port, because the first contents are laid down before ports are bound.
+  FtlModule(const sc_core::sc_module_name& name, hw::Timeline& timeline, hw::Backdoor& backdoor,
+            const hw::Config& hardware, const Config& config, const Policies& policies)
       : sc_module(name),
         timeline_(timeline),
-        flash_(flash),
+        backdoor_(backdoor),
         turn_(timeline),
         host_("host", timeline, [this](Request& request) { return admit(request); }),
-        core_(flash.config(), config, policies, *this) {
-    for (std::uint32_t channel = 0; channel < flash.config().geometry.channels; ++channel) {
-      channels_.push_back(std::make_unique<hw::Sender<hw::Command>>(
-          fmt::format("ch{}", channel).c_str(),
+        core_(hardware, config, policies, *this) {
+    for (std::uint32_t channel = 0; channel < hardware.geometry.channels; ++channel) {
+      channels.push_back(std::make_unique<ChannelPorts>(
+          fmt::format("ch{}", channel),
           [this](hw::Command& command, bool accepted) { complete(command, accepted); }));
-      channels_.back()->socket.bind(flash.socket(channel));
-    }
-    if (core_.watches_buses()) {
-      flash.on_bus_idle([this](std::uint32_t /*channel*/) {
-        core_.on_bus_idle(timeline_.now());
-        turn_.request(core_.next_due());
-      });
     }
     using SC_CURRENT_USER_MODULE [[maybe_unused]] = FtlModule;
     SC_THREAD(firmware);
@@ -42,13 +45,17 @@ class FtlModule final : public sc_core::sc_module, Port {
   hw::TargetSocket<Request>& socket() { return host_.socket; }
   Ftl& core() { return core_; }
 
-  std::size_t outstanding() const {
-    std::size_t payloads = 0;
-    for (const auto& channel : channels_) payloads += channel->outstanding();
-    return payloads;
+ private:
+  void end_of_elaboration() override {
+    if (!core_.watches_buses()) return;
+    for (const auto& channel : channels) {
+      channel->status->on_bus_idle([this] {
+        core_.on_bus_idle(timeline_.now());
+        turn_.request(core_.next_due());
+      });
+    }
   }
 
- private:
   void firmware() {
     while (true) {
       turn_.await();
@@ -72,17 +79,18 @@ class FtlModule final : public sc_core::sc_module, Port {
     turn_.request(core_.next_due());
   }
 
-  void send(hw::Command& command) override { channels_[command.die.channel]->send(command); }
+  void send(hw::Command& command) override { channels[command.die.channel]->commands.send(command); }
   void respond(Request& request) override { host_.respond(request); }
-  hw::Cells& cells(hw::DieId die) override { return flash_.cells(die); }
-  bool bus_idle(std::uint32_t channel) const override { return flash_.bus_idle(channel); }
-  bool still_loading(hw::DieAddress die) const override { return flash_.still_loading(die); }
+  hw::Cells& cells(hw::DieId die) override { return backdoor_.cells(die); }
+  bool bus_idle(std::uint32_t channel) const override { return channels[channel]->status->bus_idle(); }
+  bool still_loading(hw::DieAddress die) const override {
+    return channels[die.channel]->status->still_loading(die);
+  }
 
   hw::Timeline& timeline_;
-  hw::Flash& flash_;
+  hw::Backdoor& backdoor_;
   hw::ThreadTurn turn_;
   bool in_turn_ = false;
-  std::vector<std::unique_ptr<hw::Sender<hw::Command>>> channels_;
   hw::Receiver<Request> host_;
   Ftl core_;
 };
@@ -97,14 +105,20 @@ const hw::Config& validated(const hw::Config& hardware, const Config& config, co
 }  // namespace
 
 Drive::Drive(const sc_core::sc_module_name& name, hw::Timeline& timeline, const hw::Config& hardware,
-             const Config& config, hw::Probe& probe, hw::Splice* splice, const Policies& policies)
+             const Config& config, const FrontConfig& front, hw::Probe& probe, hw::Splice* splice,
+             const Policies& policies)
     : sc_module(name),
       flash_("flash", timeline, validated(hardware, config, policies), probe, splice),
-      ftl_(std::make_unique<FtlModule>("ftl", timeline, flash_, config, policies)) {}
+      ftl_(std::make_unique<FtlModule>("ftl", timeline, flash_, flash_.config(), config, policies)),
+      front_end_("front_end", timeline, front, config.placements) {
+  front_end_.ftl().bind(ftl_->socket());
+  for (std::uint32_t channel = 0; channel < hardware.geometry.channels; ++channel) {
+    ftl_->channels[channel]->commands.socket.bind(flash_.socket(channel));
+    ftl_->channels[channel]->status.bind(flash_.status(channel));
+  }
+}
 
 Drive::~Drive() = default;
-
-hw::TargetSocket<Request>& Drive::socket() { return ftl_->socket(); }
 
 std::uint64_t Drive::capacity() const { return ftl_->core().setup().capacity(); }
 
@@ -122,6 +136,10 @@ std::vector<std::string> Drive::waits() const {
   return lines;
 }
 
-std::size_t Drive::outstanding() const { return ftl_->outstanding(); }
+std::size_t Drive::outstanding() const {
+  std::size_t payloads = front_end_.outstanding();
+  for (const auto& channel : ftl_->channels) payloads += channel->commands.outstanding();
+  return payloads;
+}
 
 }  // namespace nandscope::ftl

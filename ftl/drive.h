@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ftl/config.h"
-#include "ftl/request.h"
+#include "ftl/front/front_end.h"
 #include "ftl/stats.h"
 #include "hw/flash.h"
 
@@ -9,18 +9,18 @@ namespace nandscope::ftl {
 
 class FtlModule;
 
-/// The FTL and all the flash below it.
+/// The front end, the FTL and all the flash below it. A drive that wears out throws a RunError from the
+/// simulation.
 class Drive : public sc_core::sc_module {
  public:
   /// Validates both configurations, then prefills and preconditions the flash.
   Drive(const sc_core::sc_module_name& name, hw::Timeline& timeline, const hw::Config& hardware,
-        const Config& config, hw::Probe& probe, hw::Splice* splice = nullptr, const Policies& policies = {});
+        const Config& config, const FrontConfig& front, hw::Probe& probe, hw::Splice* splice = nullptr,
+        const Policies& policies = {});
   ~Drive() override;
 
-  /// Takes any number of requests; the host limits the depth. One that reaches past capacity() is answered
-  /// with an address error. A drive that wears out throws a RunError from the simulation.
-  hw::TargetSocket<Request>& socket();
-
+  FrontEnd& front_end() { return front_end_; }
+  const FrontEnd& front_end() const { return front_end_; }
   std::uint64_t capacity() const;
   hw::Flash& flash() { return flash_; }
 
@@ -35,12 +35,13 @@ class Drive : public sc_core::sc_module {
 
   /// Who waits for what, a line each. Empty once all work is done.
   std::vector<std::string> waits() const;
-  /// Flash commands in flight. Any left after a finished run have leaked.
+  /// Requests and flash commands in flight. Any left after a finished run have leaked.
   std::size_t outstanding() const;
 
  private:
   hw::Flash flash_;
   std::unique_ptr<FtlModule> ftl_;
+  FrontEnd front_end_;
 };
 
 }  // namespace nandscope::ftl

@@ -14,6 +14,19 @@ using Lpn = Index<struct LpnKind, std::uint64_t>;
 
 enum class RequestOp : std::uint8_t { read, write, trim, flush };
 
+/// How a request has ended. The values are NVMe's.
+enum class Status : std::uint16_t {
+  success = 0,
+  invalid_field = 0x002,  ///< The drive lacks its placement.
+  out_of_range = 0x080,
+  unrecovered_read = 0x281,
+};
+
+struct ByteRange {
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+};
+
 /// Where the time went, along the path of the unit that finished last. The rest of the latency is queueing.
 struct RequestTimes {
   bool reached_flash = false;
@@ -35,8 +48,9 @@ struct Request : Carried {
   std::uint64_t bytes = 0;      ///< A trim drops only the mapping units that it covers whole.
   std::uint32_t placement = 0;  ///< Of a write: those that differ never share a block as they arrive.
 
-  std::vector<hw::Tag> tags;  ///< Result of a read: what each unit touched holds.
-  RequestTimes times;         ///< Result.
+  Status status = Status::success;  ///< Result, which the front end sets.
+  std::vector<hw::Tag> tags;        ///< Result of a read: what each unit touched holds.
+  RequestTimes times;               ///< Result.
 
   /// The next request's offset, if known. It changes no result, and hides the cache miss of its map entry.
   std::uint64_t next_offset = 0;

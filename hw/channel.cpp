@@ -6,7 +6,9 @@
 namespace nandscope::hw {
 namespace {
 
-std::unique_ptr<Controller> make_controller(const char* name, Board& board, std::uint16_t channel) {
+std::unique_ptr<ControllerPorts> make_controller(const char* name, Board& board, std::uint16_t channel,
+                                                 Splice& splice) {
+  if (auto own = splice.controller(name, board, channel)) return own;
   if (Wiring(board.config).separate_command_bus) return std::make_unique<ScaController>(name, board, channel);
   return std::make_unique<SneakingController>(name, board, channel);
 }
@@ -16,7 +18,7 @@ std::unique_ptr<Controller> make_controller(const char* name, Board& board, std:
 Channel::Channel(const sc_core::sc_module_name& name, Board& board, std::uint16_t index, Splice& splice,
                  Pins& pins)
     : sc_module(name),
-      controller(make_controller("controller", board, index)),
+      controller(make_controller("controller", board, index, splice)),
       bus("bus", board),
       lines(Wiring(board.config).kind == LineKind::interrupt ? "irq_n" : "rb_n") {
   const Wiring wiring(board.config);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "hw/bus/bus.h"
-#include "hw/controller/controller.h"
 #include "hw/flash.h"
 #include "hw/nand/package.h"
 
@@ -13,7 +12,7 @@ class Channel : public sc_core::sc_module {
   /// Adds its wires to `pins`.
   Channel(const sc_core::sc_module_name& name, Board& board, std::uint16_t index, Splice& splice, Pins& pins);
 
-  std::unique_ptr<Controller> controller;
+  std::unique_ptr<ControllerPorts> controller;
   Bus bus;
   sc_core::sc_vector<Package> ways{"way"};
   sc_core::sc_vector<OpenDrainLine> lines;

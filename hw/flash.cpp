@@ -36,6 +36,8 @@ TargetSocket<Command>& Flash::socket(std::uint32_t channel) {
   return channels_[channel]->controller->commands();
 }
 
+ControllerStatus& Flash::status(std::uint32_t channel) { return *channels_[channel]->controller; }
+
 const Pins& Flash::pins() {
   board_.timeline.watch();
   return pins_;
@@ -52,18 +54,6 @@ void Flash::trace_pins(sc_core::sc_trace_file* file, const std::string& prefix) 
   // The kernel writes a change when time moves on, and so would lose those of the last instant.
   sc_core::sc_spawn([this] { after_edge_.notify(sc_core::sc_get_time_resolution()); },
                     sc_core::sc_gen_unique_name("trace_pins"), &on_any_edge);
-}
-
-bool Flash::bus_idle(std::uint32_t channel) const { return channels_[channel]->controller->bus_idle(); }
-
-bool Flash::still_loading(DieAddress die) const {
-  return channels_[die.channel]->controller->still_loading(die);
-}
-
-void Flash::on_bus_idle(const std::function<void(std::uint32_t channel)>& action) {
-  for (std::uint32_t channel = 0; channel < channels_.size(); ++channel) {
-    channels_[channel]->controller->on_bus_idle([action, channel] { action(channel); });
-  }
 }
 
 std::vector<std::string> Flash::waits() const {

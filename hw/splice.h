@@ -1,19 +1,21 @@
 #pragma once
 
-#include <systemc>
+#include <memory>
 
-#include <string>
-
-#include "hw/bus/phase.h"
-#include "hw/kernel/protocol.h"
+#include "hw/controller/ports.h"
 
 namespace nandscope::hw {
 
-/// Lets a testbench put its own monitors or faults into the channels' connections. Both calls are made during
-/// elaboration. A spliced drive keeps true time.
+/// Lets a testbench put its own controllers, monitors or faults into the channels. All calls are made during
+/// elaboration. A spliced drive keeps in step with the kernel.
 class Splice {
  public:
   virtual ~Splice() = default;
+  /// Returns a controller to stand in place of the channel's own, or null.
+  virtual std::unique_ptr<ControllerPorts> controller(const char* /*name*/, Board& /*board*/,
+                                                      std::uint16_t /*channel*/) {
+    return nullptr;
+  }
   /// Binds one channel's controller to its bus.
   virtual void connect(InitiatorSocket<Phase>& controller, TargetSocket<Phase>& bus) { controller.bind(bus); }
   /// Returns the signal that the inputs on a wire get in place of `driven`. The name is the waveform's, such

@@ -6,13 +6,12 @@
 namespace nandscope::ftl {
 
 /// The world outside the FTL. No call may come back into it.
-class Port {
+class Port : public hw::Backdoor {
  public:
   virtual void send(hw::Command& command) = 0;
   virtual void respond(Request& request) = 0;
-  virtual hw::Cells& cells(hw::DieId die) = 0;
+  // As in hw::ControllerStatus.
   virtual bool bus_idle(std::uint32_t channel) const = 0;
-  /// Whether a program for another plane would still join the die's newest one.
   virtual bool still_loading(hw::DieAddress die) const = 0;
 
  protected:

@@ -15,6 +15,8 @@ inline constexpr Time ms = 1000 * us;
 inline constexpr Time second = 1000 * ms;
 inline constexpr Time day = 86400 * second;
 inline constexpr Time never = std::numeric_limits<Time>::max();
+/// Where a run is stopped, a little before Time would overflow.
+inline constexpr Time end_of_time = 105 * day;
 
 inline constexpr std::uint64_t KiB = 1024;
 inline constexpr std::uint64_t MiB = 1024 * KiB;

@@ -60,8 +60,10 @@ void Bus::end_of_elaboration() {
 
 Admission Bus::begin(Phase& phase) {
   const Geometry& geometry = config_.geometry;
-  if (!phases_.direct() && !(geometry.holds(phase.die) && geometry.holds(phase.row)))
+  if (!phases_.direct() && (!geometry.holds(phase.die) || !geometry.holds(phase.row) ||
+                            (phase.is_status() && phase.polls.size == 0))) {
     return Admission::invalid;
+  }
   Lane& lane = data_ && phase.opening == Opening::sca_burst ? *data_ : main_;
   if (lane.phase) return Admission::full;
   phase.waited.idle_since = data_ && data_->phase ? never : last_end_;
@@ -136,7 +138,7 @@ void Bus::schedule(Lane& lane) {
   lane.end.set(phase.end);
   // The edges within a phase cost an alarm each, so they are made only if somebody can see them.
   if (timeline_.watched()) return follow_enable(lane);
-  // A first look may come at any moment, unless the drive runs ahead, where no edge has a true time.
+  // A first look may come at any moment, unless the drive runs ahead, where no edge is at the kernel's time.
   if (&lane == &main_ && !timeline_.runs_ahead()) enable(lane, phase.die);
 }
 

@@ -10,8 +10,7 @@ namespace nandscope::hw {
 
 Controller::Controller(const sc_core::sc_module_name& name, Board& board, std::uint16_t channel,
                        std::function<void()> decide)
-    : sc_module(name),
-      paused("paused", board.timeline, false),
+    : ControllerPorts(name, board),
       timeline_(board.timeline),
       config_(board.config),
       wiring_(config_),
@@ -27,9 +26,7 @@ Controller::Controller(const sc_core::sc_module_name& name, Board& board, std::u
                 if (!accepted) throw RunError(std::string(this->name()) + ": the bus refused a phase");
                 on_response(phase);
               }),
-      decision_(timeline_, Stage::decisions, std::move(decide)) {
-  if (wiring_.lines_connected) lines.init(wiring_.lines);
-}
+      decision_(timeline_, Stage::decisions, std::move(decide)) {}
 
 void Controller::end_of_elaboration() {
   for (std::uint32_t line = 0; line < lines.size(); ++line) {

@@ -2,10 +2,9 @@
 
 #include <memory>
 
-#include "hw/board.h"
 #include "hw/bus/timing.h"
 #include "hw/controller/backlog.h"
-#include "hw/kernel/pin.h"
+#include "hw/controller/ports.h"
 #include "hw/kernel/receiver.h"
 #include "hw/kernel/sender.h"
 #include "hw/schemes/scheme.h"
@@ -14,18 +13,15 @@ namespace nandscope::hw {
 
 /// A channel controller. Sequencers say what each die needs, the scheme says which status reads are due, and
 /// a subclass decides who gets the bus.
-class Controller : public sc_core::sc_module, protected Scheme::Client {
+class Controller : public ControllerPorts, protected Scheme::Client {
  public:
-  sc_core::sc_vector<PinIn> lines{"lines"};  ///< R/B# or interrupts; none if the scheme has no such pins.
-  Pin paused;                                ///< High from the wish to leave a burst until it goes on.
+  InitiatorSocket<Phase>& bus() final { return phases_.socket; }
+  TargetSocket<Command>& commands() final { return commands_.socket; }
 
-  InitiatorSocket<Phase>& bus() { return phases_.socket; }
-  TargetSocket<Command>& commands() { return commands_.socket; }
-
-  bool bus_idle() const { return backlog_.empty() && !carrying(); }
-  bool still_loading(DieAddress die) const { return backlog_[die].still_loading(timeline_.now()); }
-  void on_bus_idle(std::function<void()> action) { on_bus_idle_ = std::move(action); }
-  void describe_waits(std::vector<std::string>& waits) const;
+  bool bus_idle() const final { return backlog_.empty() && !carrying(); }
+  bool still_loading(DieAddress die) const final { return backlog_[die].still_loading(timeline_.now()); }
+  void on_bus_idle(const std::function<void()>& action) final { on_bus_idle_ = action; }
+  void describe_waits(std::vector<std::string>& waits) const final;
 
  protected:
   struct Outgoing {

@@ -76,7 +76,7 @@ sc_core::sc_time BaseProtocolTarget::outgoing_delay() {
 
 Call& BaseProtocolTarget::open(tlm::tlm_generic_payload& payload, Call::Caller caller,
                                const sc_core::sc_time& delay) {
-  Call& call = calls_.reuse(calls_.size());
+  Call& call = calls_.reuse();
   call.payload = &payload;
   call.arrival = timeline_.time_after(delay);
   call.caller = caller;

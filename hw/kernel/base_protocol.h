@@ -19,11 +19,8 @@ enum class Admission : std::uint8_t {
 
 /// One transaction, from its first call to the end of its response.
 struct Call {
-  explicit Call(std::size_t number) : index(static_cast<std::uint32_t>(number)) {}
-
   tlm::tlm_generic_payload* payload = nullptr;  ///< Null once a blocking caller has been killed or reset.
   Time arrival = 0;
-  std::uint32_t index;    ///< Below the number of calls that were ever open at once.
   bool has_work = false;  ///< Otherwise the payload has its response status already.
 
   bool may_start() const { return payload && has_work; }

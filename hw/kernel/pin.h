@@ -13,17 +13,17 @@ namespace nandscope::hw {
 using Signal = sc_core::sc_signal_in_if<bool>;
 using Listener = std::function<void(bool level)>;
 
-/// A signal that the model drives. Whoever reads it, traces it or waits on it makes the drive keep true time.
+/// A signal that the model drives. Reading it, tracing it or waiting on it counts as Timeline::watch().
 class Pin : public sc_core::sc_signal<bool, sc_core::SC_UNCHECKED_WRITERS> {
  public:
-  Pin(const char* name, Timeline& timeline, bool rest = true) : sc_signal(name, rest), timeline_(timeline) {}
+  Pin(const char* name, Timeline& timeline, bool rest = true)
+      : sc_signal(name, rest), level_(rest), timeline_(timeline) {}
 
   // For the model.
-  bool level() const { return m_new_val; }
+  bool level() const { return level_; }
   void drive(bool high) {
     if (high == level()) return;
-    m_new_val = high;
-    request_update();
+    sc_signal::write(level_ = high);
     if (listener_) listener_(high);
   }
 
@@ -39,6 +39,7 @@ class Pin : public sc_core::sc_signal<bool, sc_core::SC_UNCHECKED_WRITERS> {
  private:
   friend class PinIn;
 
+  bool level_;  // The signal has it a delta cycle later.
   Listener listener_;
   Timeline& timeline_;
 };

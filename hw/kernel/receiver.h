@@ -7,8 +7,9 @@
 
 namespace nandscope::hw {
 
-/// The target's side of a link. A Sender that is bound straight to it hands items over by a plain call, as
-/// both are re-entrant and share a timeline. Any other initiator gets the base protocol, and true time.
+/// The target's side of a link. Outside true time, a Sender that is bound straight to it hands items over by
+/// a plain call, as both are re-entrant and share a timeline. Any other initiator gets the base protocol, and
+/// counts as watching.
 template <class Item>
 class Receiver : public tlm::tlm_fw_transport_if<Protocol<Item>>, public BaseProtocolTarget {
  public:
@@ -71,6 +72,10 @@ class Receiver : public tlm::tlm_fw_transport_if<Protocol<Item>>, public BasePro
     }
   }
 
+  void on_end() override {
+    if (after_response_) after_response_();
+  }
+
   tlm::tlm_response_status examine(const tlm::tlm_generic_payload& payload) override {
     timeline_.watch();
     return item_of<Item>(payload) ? tlm::TLM_INCOMPLETE_RESPONSE : tlm::TLM_COMMAND_ERROR_RESPONSE;
@@ -87,6 +92,7 @@ class Receiver : public tlm::tlm_fw_transport_if<Protocol<Item>>, public BasePro
 
   OnRequest on_request_;
   const OnResponse<Item>* on_response_ = nullptr;  // The Sender's.
+  std::function<void()> after_response_;           // The Sender's, in true time.
   std::size_t handed_over_ = 0;
   Chain<Item> held_;
   Alarm retry_;

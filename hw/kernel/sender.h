@@ -1,9 +1,7 @@
 #pragma once
 
 #include <tlm>
-// The queue needs sc_spawn(), which <systemc> declares only on request.
-#include <sysc/kernel/sc_dynamic_processes.h>
-#include <tlm_utils/peq_with_cb_and_phase.h>
+#include <tlm_utils/peq_with_get.h>
 
 #include <deque>
 
@@ -11,8 +9,8 @@
 
 namespace nandscope::hw {
 
-/// The initiator's side of a link. Facing anything but a Receiver, it pools the payloads, and holds items
-/// back until END_REQ.
+/// The initiator's side of a link. Under the base protocol it pools the payloads, and holds items back
+/// until END_REQ.
 template <class Item>
 class Sender : public tlm::tlm_bw_transport_if<Protocol<Item>>, tlm::tlm_mm_interface {
   class Socket : public InitiatorSocket<Item> {
@@ -54,6 +52,8 @@ class Sender : public tlm::tlm_bw_transport_if<Protocol<Item>>, tlm::tlm_mm_inte
     if (!response && phase != tlm::END_REQ) return tlm::TLM_ACCEPTED;  // An ignorable phase.
     if (delay.value() != 0) {
       postpone(payload, phase, delay);
+    } else if (response && resumed_by_target_) {
+      answered_ = &payload;
     } else {
       // No forward call may be made from within a backward one.
       payload.acquire();
@@ -69,16 +69,52 @@ class Sender : public tlm::tlm_bw_transport_if<Protocol<Item>>, tlm::tlm_mm_inte
   void invalidate_direct_mem_ptr(sc_dt::uint64 /*first*/, sc_dt::uint64 /*last*/) override {}
 
  private:
+  struct Event {
+    tlm::tlm_generic_payload& payload;
+    bool is_response;
+  };
+
   struct Payload : tlm::tlm_generic_payload {
     explicit Payload(tlm::tlm_mm_interface* pool) : tlm_generic_payload(pool) { set_extension(&extension); }
     ~Payload() override { clear_extension(&extension); }
 
     Extension<Item> extension;
+    Event end_of_request{*this, false}, response{*this, true};
+  };
+
+  /// Takes the phases that come with a delay.
+  struct Postponed : sc_core::sc_module {
+    Postponed(const sc_core::sc_module_name& name, Sender& owner) : sc_module(name), sender(owner) {
+      using SC_CURRENT_USER_MODULE [[maybe_unused]] = Postponed;
+      SC_METHOD(take_due);
+      sensitive << queue.get_event();
+    }
+    void take_due() {
+      while (const Event* event = queue.get_next_transaction()) {
+        sender.take(event->payload, event->is_response);
+        event->payload.release();
+        sender.send_held();
+      }
+    }
+
+    Sender& sender;
+    tlm_utils::peq_with_get<Event> queue{"queue"};
   };
 
   void meet(Receiver<Item>* receiver) {
-    receiver_ = receiver;
-    if (receiver) receiver->on_response_ = &on_response_;
+    if (!receiver) return;
+    resumed_by_target_ = receiver->timeline_.true_time();
+    if (!resumed_by_target_) {
+      receiver_ = receiver;
+      receiver->on_response_ = &on_response_;
+      return;
+    }
+    // A reply to a response must wait until the backward call has returned. A delta cycle would put it behind
+    // the rest of the instant and change the results, so the target says when that is.
+    receiver->after_response_ = [this] {
+      if (answered_) take(*std::exchange(answered_, nullptr), true);
+      send_held();
+    };
   }
 
   bool begin_request(Item& item) {
@@ -120,13 +156,8 @@ class Sender : public tlm::tlm_bw_transport_if<Protocol<Item>>, tlm::tlm_mm_inte
   void postpone(tlm::tlm_generic_payload& payload, const tlm::tlm_phase& phase,
                 const sc_core::sc_time& delay) {
     payload.acquire();
-    postponed_.notify(payload, phase, delay);
-  }
-
-  void take_postponed(tlm::tlm_generic_payload& payload, const tlm::tlm_phase& phase) {
-    take(payload, phase == tlm::BEGIN_RESP);
-    payload.release();
-    send_held();
+    auto& ours = static_cast<Payload&>(payload);
+    postponed_.queue.notify(phase == tlm::BEGIN_RESP ? ours.response : ours.end_of_request, delay);
   }
 
   void free(tlm::tlm_generic_payload* payload) override { payloads_.free(static_cast<Payload&>(*payload)); }
@@ -134,10 +165,11 @@ class Sender : public tlm::tlm_bw_transport_if<Protocol<Item>>, tlm::tlm_mm_inte
   Receiver<Item>* receiver_ = nullptr;
   OnResponse<Item> on_response_;
   const tlm::tlm_generic_payload* unaccepted_ = nullptr;
-  bool called_back_ = false;
+  tlm::tlm_generic_payload* answered_ = nullptr;
+  bool called_back_ = false, resumed_by_target_ = false;
   std::deque<Item*> held_;
   Pool<Payload> payloads_;
-  tlm_utils::peq_with_cb_and_phase<Sender, Protocol<Item>> postponed_{this, &Sender::take_postponed};
+  Postponed postponed_{sc_core::sc_gen_unique_name("postponed"), *this};
 };
 
 }  // namespace nandscope::hw

@@ -26,11 +26,14 @@ class Timeline : public sc_core::sc_module {
   /// Temporal decoupling: each time it wakes, the timeline may run on to the end of TLM's global quantum.
   /// That is exact while nothing outside it acts on the drive, so whoever owns the simulation decides.
   void allow_run_ahead() { may_run_ahead_ = true; }
-  /// Somebody follows the drive's pins or sockets. From now on it keeps true time, whatever is allowed.
+  /// Somebody follows the drive's pins or sockets. From now on it keeps in step with the kernel.
   void watch() {
     watched_ = true;
     synchronise();
   }
+  /// Plain SystemC, with no short cut: it is watched, and its links use TLM's base protocol. For elaboration.
+  void keep_true_time() { watched_ = true_time_ = true; }
+  bool true_time() const { return true_time_; }
   bool watched() const { return watched_; }
   bool runs_ahead() const { return may_run_ahead_ && !watched_; }
   /// Runs no further ahead than the present instant, until the kernel has caught up.
@@ -79,6 +82,7 @@ class Timeline : public sc_core::sc_module {
   bool held_ = false;  // A thread has the turn.
   bool may_run_ahead_ = false;
   bool watched_ = false;
+  bool true_time_ = false;
   bool kernel_counts_ps_ = true;
   Link end_;  // Last in the agenda, and never due.
   std::uint32_t alarms_ = 0;

@@ -83,4 +83,13 @@ class Cells {
   std::vector<std::vector<std::uint32_t>> factory_bad_;
 };
 
+/// An FTL's way to the cells in no simulated time: for the factory's bad blocks and a drive's first contents.
+class Backdoor {
+ public:
+  virtual Cells& cells(DieId die) = 0;
+
+ protected:
+  ~Backdoor() = default;
+};
+
 }  // namespace nandscope::hw

@@ -47,7 +47,7 @@ int run_command(const Arguments& arguments, const ftl::Policies& policies) {
   Inputs inputs;
   WaveArguments wave;
   std::string json_path, requests_path, report_path;
-  bool print_config = false;
+  bool print_config = false, true_time = false;
   inputs.add_config_options(line);
   inputs.add_workload_options(line);
   line.option("json", "FILE|-", json_path,
@@ -56,6 +56,8 @@ int run_command(const Arguments& arguments, const ftl::Policies& policies) {
               "Write a row for each request, with where its time went");
   wave.add_options(line);
   line.option("report", "FILE.html", report_path, "Write a page of charts that opens offline");
+  line.flag("true-time", true_time,
+            "Run as plain SystemC, with no short cuts: slower, with the same results");
   line.flag("print-config", print_config, "Print the effective configuration as TOML, and do not run");
   if (!line.parse(arguments)) return exit_done;
 
@@ -74,6 +76,7 @@ int run_command(const Arguments& arguments, const ftl::Policies& policies) {
 
   const std::unique_ptr<Testbench> testbench = make_testbench(config);
   Testbench& simulation = *testbench;
+  if (true_time) simulation.timeline().keep_true_time();
   if (waveform) waveform->attach(simulation.probe());
   guard.defer();
   std::optional<RequestLog> log;

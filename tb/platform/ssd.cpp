@@ -9,25 +9,13 @@
 #include "tb/monitors/wave/waveform.h"
 #include "tb/platform/page_images.h"
 #include "tb/platform/placement.h"
-#include "tb/run/simulation.h"
+#include "tb/run/drive_bench.h"
 
 namespace nandscope::tb {
 namespace {
 
 using ftl::RequestOp;
 using hw::Call;
-
-/// The host's own workload: every request comes through the socket.
-struct NoRequests : Source {
-  bool next(Access& /*access*/) override { return false; }
-  double progress() const override { return -1; }
-};
-
-std::vector<HostStream> socket_stream(const Config& config) {
-  std::vector<HostStream> streams;
-  streams.push_back({std::make_unique<NoRequests>(), 0, true, config.host.queue_depth});
-  return streams;
-}
 
 /// The workload keys must not make a configuration invalid, nor seem to have had an effect.
 Config without_workload(Config config, const SsdOptions& options) {
@@ -64,42 +52,44 @@ Access access_of(const tlm::tlm_generic_payload& payload) {
 
 }  // namespace
 
-/// Turns payloads into requests of the same host that `nandscope run` uses. A call holds one of the host's
-/// places until its response has ended.
-class Ssd::Model final : public tlm::tlm_fw_transport_if<>, public hw::BaseProtocolTarget {
+/// The client of the drive's front end, with one submission queue. A call holds a place in that queue until
+/// its response has ended.
+class Ssd::Model final : public DriveBench,
+                         public tlm::tlm_fw_transport_if<>,
+                         hw::BaseProtocolTarget,
+                         ftl::FrontEnd::Client,
+                         ftl::FrontEnd::Monitor {
  public:
-  Model(tlm::tlm_target_socket<>& socket, std::unique_ptr<Simulation> simulation, const SsdOptions& options)
-      : BaseProtocolTarget(simulation->timeline()),
-        simulation_(std::move(simulation)),
-        capacity_(drive().capacity()),
-        free_places_(simulation_->config().host.queue_depth),
-        start_(timeline_, hw::Stage::arrivals, [this] { start_placed(); }) {
+  Model(tlm::tlm_target_socket<>& socket, const Config& config, const SsdOptions& options)
+      : DriveBench(config, options.splice),
+        BaseProtocolTarget(timeline()),
+        capacity_(drive_.capacity()),
+        free_places_(config.host.queue_depth) {
     serve(socket, *this);
-    const Config& config = simulation_->config();
-    simulation_->on_complete([this](const Transaction& transaction) { complete(transaction); });
-    if (options.run_ahead) simulation_->timeline().allow_run_ahead();
+    drive_.front_end().connect(*this, {1});
+    if (options.run_ahead) timeline().allow_run_ahead();
     if (options.store_bytes) {
-      images_.emplace(*simulation_->scoreboard());
-      simulation_->host().on_send([this](const Transaction& transaction) { take_effect(transaction); });
+      images_.emplace(*scoreboard_);
+      drive_.front_end().attach(*this);
     }
     if (!options.wave.path.empty()) {
-      waveform_.emplace(config, options.wave, outputs_);
-      waveform_->attach(simulation_->probe());
+      waveform_.emplace(this->config(), options.wave, outputs_);
+      waveform_->attach(probe());
     }
   }
 
   std::uint64_t capacity() const { return capacity_; }
-  ftl::Drive& drive() { return simulation_->drive(); }
+  double progress() const override { return -1; }
 
   Json results() const {
     std::vector<std::string> open;
     if (unfinished() > 0) open.push_back(fmt::format("{} requests have not finished", unfinished()));
-    return simulation_->results_so_far(open);
+    return results_so_far(open);
   }
 
   std::string finish_waveform() {
     if (!waveform_) return "";
-    std::string remark = waveform_->finish(simulation_->timeline().now());
+    std::string remark = waveform_->finish(timeline().now());
     outputs_.commit();
     return remark;
   }
@@ -115,12 +105,12 @@ class Ssd::Model final : public tlm::tlm_fw_transport_if<>, public hw::BaseProto
   }
 
  private:
-  /// What is kept for the call of the same index.
-  struct Work {
-    Call* call = nullptr;
+  /// The request that a call has made.
+  struct Work : Transaction {
+    Call* origin = nullptr;
     PageImages::Held held;
 
-    unsigned char* data() const { return call->payload ? call->payload->get_data_ptr() : nullptr; }
+    unsigned char* data() const { return origin->payload ? origin->payload->get_data_ptr() : nullptr; }
   };
 
   tlm::tlm_response_status examine(const tlm::tlm_generic_payload& payload) override {
@@ -134,7 +124,7 @@ class Ssd::Model final : public tlm::tlm_fw_transport_if<>, public hw::BaseProto
     if (access.offset >= capacity_ || access.bytes > capacity_ - access.offset)
       return tlm::TLM_ADDRESS_ERROR_RESPONSE;
     if (maintains) return tlm::TLM_INCOMPLETE_RESPONSE;
-    if (placement_of(payload) >= simulation_->config().ftl.placements) return tlm::TLM_COMMAND_ERROR_RESPONSE;
+    if (placement_of(payload) >= config().ftl.placements) return tlm::TLM_COMMAND_ERROR_RESPONSE;
     if (payload.get_byte_enable_ptr()) return tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE;
     if (access.bytes == 0 || payload.get_streaming_width() < access.bytes)
       return tlm::TLM_BURST_ERROR_RESPONSE;
@@ -146,8 +136,8 @@ class Ssd::Model final : public tlm::tlm_fw_transport_if<>, public hw::BaseProto
   hw::Admission admit(Call& call) override {
     if (free_places_ == 0) return hw::Admission::full;
     --free_places_;
-    placed_.push_back(&call);
-    start_.set_if_sooner(std::max(call.arrival, timeline_.now()));
+    queue_.push_back(&call);
+    ring();
     return hw::Admission::taken;
   }
 
@@ -156,58 +146,59 @@ class Ssd::Model final : public tlm::tlm_fw_transport_if<>, public hw::BaseProto
     admit_again();
   }
 
-  void start_placed() {
-    while (!placed_.empty()) {
-      Call& call = *placed_.front();
-      if (call.arrival > timeline_.now()) return start_.set(call.arrival);
-      placed_.pop_front();
-      call.may_start() ? start(call) : finish(call, call.status());
+  void ring() { drive_.front_end().ring(0, queue_.empty() ? never : queue_.front()->arrival); }
+
+  ftl::Submission* fetch(std::uint32_t /*queue*/) override {
+    Call& call = *queue_.front();
+    queue_.pop_front();
+    ring();
+    if (!call.may_start()) {
+      finish(call, call.status());
+      return nullptr;
     }
+    const Access access = access_of(*call.payload);
+    Work& work = works_.reuse();
+    work.origin = &call;
+    work.op = access.op;
+    work.offset = work.next_offset = access.offset;
+    work.bytes = access.bytes;
+    work.placement = placement_of(*call.payload);
+    work.start = call.arrival;
+    work.timed = true;
+    return &work;
   }
 
-  void start(Call& call) {
-    if (work_.size() <= call.index) work_.resize(call.index + 1);
-    work_[call.index].call = &call;
-    Access access = access_of(*call.payload);
-    access.time = call.arrival;
-    access.ticket = call.index;
-    simulation_->host().submit(access, placement_of(*call.payload));
+  void on_start(ftl::Submission& request) override {
+    Work& work = static_cast<Work&>(request);
+    const ByteRange range{work.offset, work.bytes};
+    if (work.op == RequestOp::read) images_->hold(range, work.held);
+    if (work.op == RequestOp::write && work.data()) images_->write(range, work.data());
+    if (work.op == RequestOp::trim) images_->trim(work);
   }
 
-  void take_effect(const Transaction& transaction) {
-    Work& work = work_[transaction.ticket];
-    const ByteRange range{transaction.offset, transaction.bytes};
-    if (transaction.op == RequestOp::read) images_->hold(range, work.held);
-    if (transaction.op == RequestOp::write && work.data()) images_->write(range, work.data());
-    if (transaction.op == RequestOp::trim) images_->trim(transaction);
-  }
-
-  void complete(const Transaction& transaction) {
-    Work& work = work_[transaction.ticket];
-    const bool good =
-        work.held.empty() || !work.data() ||
-        images_->read({transaction.offset, transaction.bytes}, transaction.tags, work.held, work.data());
+  void complete(ftl::Submission& request) override {
+    Work& work = static_cast<Work&>(request);
+    work.end = timeline().now();
+    record(work);
+    const bool intact = work.held.empty() || !work.data() ||
+                        images_->read({work.offset, work.bytes}, work.tags, work.held, work.data());
     work.held.clear();
-    finish(*work.call, good && !transaction.failed ? tlm::TLM_OK_RESPONSE : tlm::TLM_GENERIC_ERROR_RESPONSE);
+    const bool good = intact && work.status == ftl::Status::success;
+    finish(*work.origin, good ? tlm::TLM_OK_RESPONSE : tlm::TLM_GENERIC_ERROR_RESPONSE);
+    works_.free(work);
   }
 
-  std::unique_ptr<Simulation> simulation_;
   std::uint64_t capacity_;
   std::uint32_t free_places_;
-  std::deque<Call*> placed_;
-  hw::Alarm start_;
+  std::deque<Call*> queue_;
   std::optional<PageImages> images_;
-  std::vector<Work> work_;
+  Pool<Work> works_;
   OutputSet outputs_{{}};
   std::optional<Waveform> waveform_;
 };
 
 Ssd::Ssd(const sc_core::sc_module_name& name, const Config& config, const SsdOptions& options)
-    : sc_module(name),
-      model_(std::make_unique<Model>(socket,
-                                     std::make_unique<Simulation>(without_workload(config, options),
-                                                                  socket_stream(config), options.splice),
-                                     options)) {}
+    : sc_module(name), model_(std::make_unique<Model>(socket, without_workload(config, options), options)) {}
 
 Ssd::~Ssd() = default;
 

@@ -23,9 +23,9 @@ struct SsdOptions {
   /// Give it a path to get a VCD of the flash pins, and call Ssd::finish_waveform().
   WaveOptions wave;
   /// Temporal decoupling: the drive may run ahead of the kernel, within TLM's global quantum, and annotates
-  /// its lead on what it answers. A drive that is traced, spliced or watched keeps true time all the same.
+  /// its lead on what it answers. A drive that is traced, spliced or watched does not.
   bool run_ahead = false;
-  /// Your modules in the channels' links and wires.
+  /// Your modules in the channels: controllers, or in their links and wires.
   hw::Splice* splice = nullptr;
 };
 

@@ -41,7 +41,7 @@ void RequestLog::add(const Transaction& transaction) {
   for (const Time time : transaction.parts()) out = put_time(out, time);
   *out++ = ',';
   file_.write({row, static_cast<std::size_t>(out - row)});
-  file_.write(streams_[transaction.stream].name);
+  file_.write(streams_[transaction.host_stream].name);
   file_.write("\n");
 }
 

@@ -3,7 +3,6 @@
 #include <nlohmann/json.hpp>
 
 #include "ftl/core/setup.h"
-#include "tb/run/memory.h"
 #include "tb/run/results.h"
 #include "tb/run/workloads.h"
 #include "tb/stimulus/directed/directed_test.h"
@@ -20,11 +19,6 @@ std::vector<const Source*> sources_of(const std::vector<HostStream>& streams) {
   return sources;
 }
 
-std::unique_ptr<Scoreboard> scoreboard_for(const Config& config) {
-  if (!config.checks.data) return nullptr;
-  return std::make_unique<Scoreboard>(config.hardware, config.ftl);
-}
-
 }  // namespace
 
 Simulation::Simulation(const Config& config, hw::Splice* splice)
@@ -39,29 +33,14 @@ Simulation::Simulation(const Config& config, hw::Splice* splice)
 }
 
 Simulation::Simulation(const Config& config, std::vector<HostStream> streams, hw::Splice* splice)
-    : Testbench(within_cgroup(config)),
+    : DriveBench(config, splice),
       sources_(sources_of(streams)),
-      scoreboard_(scoreboard_for(config)),
-      drive_("drive", timeline(), this->config().hardware, ftl_of(config), probe(), splice,
-             this->config().policies),
-      host_("host", timeline(), config.host, std::move(streams), scoreboard_.get(),
-            [this](const Transaction& transaction) { record(transaction); }) {
-  host_.socket().bind(drive_.socket());
-}
+      host_(timeline(), drive_.front_end(), config.host, std::move(streams),
+            [this](const Transaction& transaction) { record(transaction); }) {}
 
 Testbench::Outcome Simulation::outcome() const {
-  Outcome outcome;
-  outcome.in_flight = host_.in_flight();
-  outcome.payloads = host_.outstanding() + drive_.outstanding();
-  outcome.waits = drive_.waits();
-  outcome.capacity = drive_.capacity();
-  outcome.ftl = drive_.stats();
+  Outcome outcome = DriveBench::outcome();
   outcome.sources = sources_;
-  if (scoreboard_) {
-    outcome.reads_verified = scoreboard_->reads_verified();
-    outcome.mismatches = scoreboard_->mismatches();
-    outcome.first_mismatches = scoreboard_->first_mismatches();
-  }
   return outcome;
 }
 

@@ -80,8 +80,8 @@ void Testbench::record(const Transaction& transaction) {
   measuring_ |= warm && completed_ == 1 && config_.host.warmup == 0;
   if (measuring_) {
     // The whole drive's figures cover a later ramp too, as the flash's do.
-    (warm ? stream_stats_[transaction.stream] : in_later_ramps_).add(transaction);
-    stream_begins_[transaction.stream] = transaction.measured_from;
+    (warm ? stream_stats_[transaction.host_stream] : in_later_ramps_).add(transaction);
+    stream_begins_[transaction.host_stream] = transaction.measured_from;
     series_.add(transaction);
   } else if (warm) {
     measuring_ = true;

@@ -22,7 +22,7 @@ HostStream open_copy(const Config& config, const WorkloadOptions& workload, std:
   stream.depth = workload.queue_depth ? workload.queue_depth : config.host.queue_depth;
   stream.weight = workload.weight;
   stream.placement = workload.placement;
-  stream.phase = workload.phase;
+  stream.workload_phase = workload.phase;
   stream.delay = workload.delay;
   stream.ramp = workload.ramp;
   if (workload.duration) stream.duration = workload.ramp + workload.duration;

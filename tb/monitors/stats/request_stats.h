@@ -19,7 +19,7 @@ class RequestStats {
     PerOp& op = ops_[static_cast<std::size_t>(transaction.op)];
     op.latency.add(transaction.latency());
     op.bytes += transaction.bytes;
-    failed_ += transaction.failed;
+    failed_ += transaction.status != ftl::Status::success;
     const auto parts = transaction.parts();
     for (std::size_t i = 0; i < parts.size(); ++i) op.parts[i] += static_cast<double>(parts[i]);
     end_ = transaction.end;

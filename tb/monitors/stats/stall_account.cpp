@@ -44,7 +44,8 @@ void StallAccount::add_to_die(const hw::Phase& phase, hw::DieId id) {
   const bool whole = phase.die.plane == hw::whole_die;
   const Time from = std::max({free, whole ? die.planes_free_from : die.free_from, begin_});
   if (from < phase.begin) stall_die(phase, die, from);
-  if (const hw::Command* command = phase.waited.command; phase.opens_command() && !command->background)
+  if (const hw::Command* command = phase.waited.command;
+      command && phase.opens_command() && !command->background)
     waits_for_dies_ += static_cast<double>(phase.begin - std::min(command->queued, command->times.admitted));
   if (suspends_) follow_suspension(phase, die);
 
@@ -61,8 +62,8 @@ void StallAccount::stall_die(const hw::Phase& phase, const Die& die, Time from) 
       of_dies_[cause] += weight * static_cast<double>(end - std::exchange(from, end));
   };
   if (phase.closing == hw::Closing::suspend)
-    return until(phase.begin, status);  // Its work had ended unnoticed.
-  if (phase.opens_command()) {
+    return until(phase.begin, status);            // Its work had ended unnoticed.
+  if (waited.command && phase.opens_command()) {  // A user's controller need not name it.
     const hw::Command& command = *waited.command;
     from = std::max(from, std::min(command.queued, command.times.admitted));
     if (phase.die.plane != hw::whole_die) until(std::min(die.last_event, waited.wanted_at), other_planes);
@@ -91,7 +92,7 @@ void StallAccount::follow_suspension(const hw::Phase& phase, Die& die) {
       return;
     default: break;
   }
-  if (phase.opening != hw::Opening::read || !phase.waited.command->host_read) return;
+  if (phase.opening != hw::Opening::read || !phase.waited.command || !phase.waited.command->host_read) return;
   const hw::Command& read = *phase.waited.command;
   const Time from = std::max({die.suspendable_from, read.queued, begin_});
   if (from >= die.suspendable_until) return;

@@ -5,21 +5,22 @@
 
 #include "ftl/config.h"
 #include "ftl/core/divisor.h"
+#include "ftl/front/front_end.h"
 #include "ftl/mapping/unit_ranges.h"
 #include "hw/base/sparse_table.h"
 #include "tb/stimulus/host/transaction.h"
 
 namespace nandscope::tb {
 
-/// Knows what every logical unit must hold, and checks each read against it.
-class Scoreboard {
+/// Knows what every logical unit must hold, and checks each read against it. The host's requests must be
+/// Transactions.
+class Scoreboard final : public ftl::FrontEnd::Monitor {
  public:
   Scoreboard(const hw::Config& hardware, const ftl::Config& config);
 
-  /// Call in the order in which the drive gets the requests.
-  void sent(Transaction& transaction);
+  void on_start(ftl::Submission& request) override;
   /// A read that the drive has failed returns no data, and is left out.
-  void check(const Transaction& read);
+  void on_finish(const ftl::Submission& read, Time now) override;
   /// What a read sent now must return.
   hw::Tag tag(ftl::Lpn unit) const { return changes_[unit] ^ unwritten_tag(unit); }
 

@@ -12,10 +12,7 @@ class Timeline;
 
 namespace nandscope::tb {
 
-struct ByteRange {
-  std::uint64_t offset = 0;
-  std::uint64_t bytes = 0;
-};
+using ftl::ByteRange;
 
 /// One request of a workload, before the host issues it.
 struct Access {
@@ -24,10 +21,9 @@ struct Access {
   std::uint64_t offset = 0;  ///< In bytes, within the drive.
   std::uint64_t bytes = 0;
   std::uint64_t line = 0;  ///< In the trace; 0 for a generated request.
-  /// The further ranges of a request that packing has scattered. No two ranges share a page. The host sends
-  /// all at once and counts one request, which ends with the last of them.
+  /// The further ranges of a request that packing has scattered. No two ranges share a page. They count
+  /// as one request, which ends with the last of them.
   std::vector<ByteRange> more = {};
-  std::uint32_t ticket = 0;  ///< The sender's own mark, which comes back in the transaction.
 
   static constexpr std::uint32_t any_number = std::numeric_limits<std::uint32_t>::max();
   std::uint32_t behind = any_number;  ///< It waits until at most so many of its source are in flight,

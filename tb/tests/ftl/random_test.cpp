@@ -231,25 +231,22 @@ TEST(Random, OnTheFakeFlash) {
   EXPECT_LT(worn_out, cases(150) / 10);
 }
 
+FrontConfig unlimited() { return {~0U, Arbitration::round_robin, {}}; }
+
 /// A closed-loop host on a whole drive.
-class Platform : public sc_core::sc_module, hw::Observer {
+class Platform : public sc_core::sc_module, hw::Observer, FrontEnd::Client, FrontEnd::Monitor {
  public:
   Platform(const sc_core::sc_module_name& name, const Case& drawn)
       : sc_module(name),
         drawn_(drawn),
         timeline_("timeline"),
-        drive_("drive", timeline_, drawn.hardware, drawn.config, probe_, nullptr, drawn.policies),
-        host_(drawn.hardware, drawn.config),
-        sender_("sender",
-                [this](Request& request, bool accepted) {
-                  EXPECT_TRUE(accepted);
-                  host_.finish(request, timeline_.now());
-                  refill_.set(timeline_.now() + (drawn_.random.chance(0.01) ? 20 * ms : 0));
-                }),
-        refill_(timeline_, hw::Stage::arrivals, [this] { refill(); }) {
-    sender_.socket.bind(drive_.socket());
+        drive_("drive", timeline_, drawn.hardware, drawn.config, unlimited(), probe_, nullptr,
+               drawn.policies),
+        host_(drawn.hardware, drawn.config) {
+    drive_.front_end().connect(*this, {1});
+    drive_.front_end().attach(*this);
     probe_.attach(*this, hw::Probe::violations);
-    refill_.set(0);
+    ring(0);
   }
 
   ~Platform() override {
@@ -261,13 +258,28 @@ class Platform : public sc_core::sc_module, hw::Observer {
   }
 
  private:
-  void refill() {
-    for (; left_ && host_.outstanding < drawn_.depth; --left_) {
-      const Request request = drawn_.next_request();
-      Request& sent = host_.make(request.op, request.offset, request.bytes, timeline_.now());
-      sent.placement = request.placement;
-      sender_.send(sent);
-    }
+  struct Copy : Submission {
+    Request* original = nullptr;
+  };
+
+  void ring(Time time) {
+    drive_.front_end().ring(0, left_ && host_.outstanding < drawn_.depth ? time : never);
+  }
+  Submission* fetch(std::uint32_t /*queue*/) override {
+    const Request request = drawn_.next_request();
+    Copy& copy = copies_.emplace_back();
+    copy.original = &host_.make(request.op, request.offset, request.bytes, timeline_.now());
+    static_cast<Request&>(copy) = *copy.original;
+    copy.placement = request.placement;
+    --left_;
+    ring(timeline_.now());
+    return &copy;
+  }
+  void on_start(Submission& request) override { request.id = static_cast<Copy&>(request).original->id; }
+  void complete(Submission& request) override {
+    EXPECT_EQ(request.status, request.failed ? Status::unrecovered_read : Status::success);
+    host_.finish(*static_cast<Copy&>(request).original = request, timeline_.now());
+    ring(timeline_.now() + (drawn_.random.chance(0.01) ? 20 * ms : 0));
   }
   void on_violation(const hw::Violation& violation) override {
     if (violation_.empty()) violation_ = violation.rule + ": " + violation.detail;
@@ -278,8 +290,7 @@ class Platform : public sc_core::sc_module, hw::Observer {
   hw::Probe probe_;
   Drive drive_;
   HostModel host_;
-  hw::Sender<Request> sender_;
-  hw::Alarm refill_;
+  std::deque<Copy> copies_;
   std::uint64_t left_ = 1000;
   std::string violation_;
 };

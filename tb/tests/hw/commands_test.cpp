@@ -34,9 +34,9 @@ TEST(Multiplane, TakesAnotherPlaneUntilTheDataOfTheFirstHasEnded) {
     }
   }
   sc_core::sc_start(40, sc_core::SC_US);
-  EXPECT_TRUE(rigs[1].flash.still_loading({}));
+  EXPECT_TRUE(rigs[1].flash.status(0).still_loading({}));
   sc_core::sc_start(1500, sc_core::SC_NS);
-  EXPECT_FALSE(rigs[1].flash.still_loading({}));
+  EXPECT_FALSE(rigs[1].flash.status(0).still_loading({}));
   sc_core::sc_start();
 
   for (std::size_t i = 0; i < rigs.size(); ++i)

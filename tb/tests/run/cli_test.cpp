@@ -27,6 +27,13 @@ TEST_F(Cli, JsonIsAloneOnStandardOutputAndRepeatsExactly) {
   EXPECT_EQ(Json::parse(out)["host"]["requests"], 500);
 }
 
+TEST_F(Cli, TrueTimeGivesTheSameResultsAndRequests) {
+  EXPECT_EQ(run("--set workload.reads=0.5 --json a.json --requests a.csv"), 0);
+  EXPECT_EQ(run("--set workload.reads=0.5 --json b.json --requests b.csv --true-time"), 0);
+  for (const std::string kind : {".json", ".csv"})
+    EXPECT_TRUE(contents("a" + kind) == contents("b" + kind)) << kind;
+}
+
 TEST_F(Cli, TheTraceCommandReadsAPipe) {
   Scratch::write("t", "0 0 0 32 1\n1000 0 32 32 1\n2000 0 64 1 0\n");
   EXPECT_EQ(shell("cat t | \"$N\" trace - --format disksim --json -"), 0);

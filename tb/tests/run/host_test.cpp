@@ -1,4 +1,4 @@
-// The host against a target that answers every request after a fixed time.
+// The host and the drive's front end against a target that answers every request after a fixed time.
 #include "tb/stimulus/host/host.h"
 
 #include <gmock/gmock.h>
@@ -65,14 +65,15 @@ class HostTest : public testing::Test {
   void run() {
     hw::Timeline timeline("timeline");
     FixedDelay target("target", timeline);
-    Host host("host", timeline, options, std::move(streams_), nullptr, [this](const Transaction& done) {
+    ftl::FrontEnd front_end("front_end", timeline, options, 1);
+    Host host(timeline, front_end, options, std::move(streams_), [this](const Transaction& done) {
       latencies.push_back(done.latency() / us);
       ends.push_back(done.end / us);
-      order += static_cast<char>('a' + done.stream);
+      order += static_cast<char>('a' + done.host_stream);
     });
-    host.socket().bind(target.receiver.socket);
+    front_end.ftl().bind(target.receiver.socket);
     sc_core::sc_start();
-    EXPECT_EQ(host.in_flight() + host.outstanding(), 0);
+    EXPECT_EQ(front_end.open() + front_end.outstanding(), 0);
   }
 
   HostOptions options;
@@ -157,11 +158,11 @@ TEST_F(HostTest, StreamsOfOneDurationEndTogether) {
 }
 
 TEST_F(HostTest, APhaseBeginsWhenThoseBeforeItHaveEnded) {
-  add(2, 1, 4000).phase = 7;
+  add(2, 1, 4000).workload_phase = 7;
   add(1000, 1).duration = 150 * us;
   add(1, 1).delay = 20 * us;
   HostStream& last = add(1000, 1);
-  last.phase = 8;
+  last.workload_phase = 8;
   last.duration = 200 * us;
   run();
   EXPECT_EQ(order, "bcbaadd");

@@ -59,14 +59,14 @@ class ScoreboardTest : public testing::Test {
     transaction.id = next_id_++;
     transaction.offset = offset;
     transaction.bytes = bytes;
-    board_.sent(transaction);
+    board_.on_start(transaction);
     return transaction;
   }
 
   bool accepts(Transaction read, std::vector<hw::Tag> tags) {
     const std::uint64_t before = board_.mismatches();
     read.tags = std::move(tags);
-    board_.check(read);
+    board_.on_finish(read, 0);
     return board_.mismatches() == before;
   }
 

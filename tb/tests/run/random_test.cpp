@@ -39,8 +39,26 @@ TEST(RandomRuns, EveryRequestCompletesAndEveryCheckHolds) {
   }
 }
 
+/// Counts how the items of each link have travelled. Only nb_transport_fw() and b_transport() open a Call.
+struct Traffic : hw::Observer {
+  template <class Item>
+  void count(const char* link, const Item& item) {
+    Json& number = counts[link][item.call ? "transported" : "handed_over"];
+    number = number.is_null() ? 1 : number.get<int>() + 1;
+  }
+  void on_phase(const hw::Phase& phase) override {
+    count("phases", phase);
+    if (phase.waited.command) count("commands", *phase.waited.command);
+    ahead_of_kernel |= static_cast<Time>(sc_core::sc_time_stamp().value()) != phase.end;
+  }
+
+  Json counts;
+  bool ahead_of_kernel = false;
+};
+
 TEST(RandomRuns, GiveTheSameBytesAheadOfTheKernelInTrueTimeAndTraced) {
   const Scratch scratch;
+  int on_all_links = 0;
   const std::vector<Choice> all = choices();
   for (std::uint64_t seed = 1; seed <= cases("NANDSCOPE_RANDOM_CASES", 300) / 10 && !HasFailure(); ++seed) {
     // A short run on a quick part, because a traced drive steps through every poll.
@@ -54,12 +72,18 @@ TEST(RandomRuns, GiveTheSameBytesAheadOfTheKernelInTrueTimeAndTraced) {
       return apart([&] {
         Simulation simulation(load_config({}, settings));
         prepare(simulation);
+        Traffic traffic;
+        simulation.probe().attach(traffic, hw::Probe::phases);
+        simulation.on_complete([&](const Transaction& request) { traffic.count("requests", request); });
         const std::string text = json_text(simulation.run());
-        return Json{{"text", text}, {"deltas", sc_core::sc_delta_count()}};
+        return Json{{"text", text},
+                    {"deltas", sc_core::sc_delta_count()},
+                    {"links", traffic.counts},
+                    {"ahead", traffic.ahead_of_kernel}};
       });
     };
     const Json ahead = run([](Simulation& /*simulation*/) {});
-    const Json in_true_time = run([](Simulation& simulation) { simulation.timeline().watch(); });
+    const Json in_true_time = run([](Simulation& simulation) { simulation.timeline().keep_true_time(); });
     const Json traced = run([](Simulation& simulation) {
       simulation.drive().flash().trace_pins(sc_core::sc_create_vcd_trace_file("pins"), "");
     });
@@ -67,7 +91,15 @@ TEST(RandomRuns, GiveTheSameBytesAheadOfTheKernelInTrueTimeAndTraced) {
     EXPECT_TRUE(ahead.at("text") == in_true_time.at("text"));
     EXPECT_TRUE(ahead.at("text") == traced.at("text"));
     EXPECT_LT(ahead.at("deltas").get<double>() * 10, in_true_time.at("deltas").get<double>());
+    EXPECT_FALSE(in_true_time.at("ahead"));
+    for (const auto& [link, counts] : ahead.at("links").items()) {
+      const Json& plain = in_true_time.at("links").at(link);
+      EXPECT_FALSE(counts.contains("transported") || plain.contains("handed_over")) << link;
+      EXPECT_GE(plain.at("transported"), counts.at("handed_over")) << link;
+    }
+    on_all_links += ahead.at("links").size() == 3 && ahead.at("ahead");
   }
+  EXPECT_GT(on_all_links, 0);
 }
 
 }  // namespace

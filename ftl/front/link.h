@@ -1,41 +1,44 @@
 #pragma once
 
-#include "hw/base/schedule.h"
-#include "hw/kernel/timeline.h"
-#include "tb/stimulus/host/options.h"
-#include "tb/stimulus/host/transaction.h"
+#include <array>
 
-namespace nandscope::tb {
+#include "ftl/front/config.h"
+#include "ftl/front/submission.h"
+#include "hw/kernel/timeline.h"
+
+namespace nandscope::ftl {
 
 /// The cable between host and drive. Each crossing costs the latency; data also takes its turn on a lane, a
 /// whole request at a time. Commands and completions slip in between packets, so they may overtake data. A
 /// read's data goes as it becomes ready, as far as the lane has been idle.
 class Link {
  public:
-  using Deliver = std::function<void(Transaction&)>;
+  using Deliver = std::function<void(Submission&, bool at_drive)>;
 
-  Link(hw::Timeline& timeline, const LinkOptions& options, Deliver at_drive, Deliver at_host);
+  Link(hw::Timeline& timeline, const LinkOptions& options, Deliver on_arrival);
 
-  void to_drive(Transaction& transaction) { cross(transaction, true); }
-  void to_host(Transaction& transaction) { cross(transaction, false); }
+  void to_drive(Submission& request);
+  void to_host(Submission& request) { cross(request, false); }
 
  private:
   struct Crossing {
-    Transaction* transaction;
+    Submission* request;
     bool to_drive;
   };
 
-  void cross(Transaction& transaction, bool to_drive);
-  Time length_of(std::uint64_t bytes, Time begin) const;
+  void cross(Submission& request, bool to_drive);
+  Time length_of(std::uint64_t bytes) const;
   void deliver();
 
   hw::Timeline& timeline_;
   LinkOptions options_;
-  Deliver at_drive_, at_host_;
+  Deliver on_arrival_;
   hw::Alarm alarm_;
   std::array<Time, 2> messages_{};  // How long a completion takes on its lane, and a command.
   std::array<Time, 2> lane_free_{};
+  std::uint64_t last_bytes_ = 0;  // Most transfers are as long as the one before.
+  Time last_length_ = 0;
   Schedule<Crossing> under_way_;
 };
 
-}  // namespace nandscope::tb
+}  // namespace nandscope::ftl
