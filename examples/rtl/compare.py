@@ -18,7 +18,8 @@ from typing import NamedTuple
 HERE = Path(__file__).resolve().parent
 WAYS, DIES, PLANES, BLOCKS, PAGES = 2, 4, 2, 32, 32  # As in channel.toml.
 TOLERANCE = 0.05
-DDR_GAPS = 1.2  # A command for two planes holds the DDR bus so much longer, and each load keeps its share of it.
+# A command for two planes holds the DDR bus so much longer, and each load keeps its share of the bus.
+DDR_GAPS = 1.2
 
 
 class Load(NamedTuple):

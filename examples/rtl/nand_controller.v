@@ -126,9 +126,9 @@ module nand_controller #(
     else if (polls_due != 0) {next, next_die} = {POLL, first(polls_due, ics ? busy_since : 0)};
     else if (wants_command != 0) {next, next_die} = {COMMAND, first(wants_command, ids)};
     else if (wants_data_in[next_die]) next = DATA_IN;
-    // Only a 78h makes the other dies of a way let go of DQ.
+    // Only a 78h makes the other dies of a way let go of DQ. Under DDR a burst resumes with 05h, which names no die.
     else if (wants_data_out[next_die])
-      next = !chosen[next_die] && (in_use & siblings(next_die)) != 0 ? SELECT : DATA_OUT;
+      next = !chosen[next_die] && ((in_use & siblings(next_die)) != 0 || (DDR && sneaking)) ? SELECT : DATA_OUT;
     else if (!ics && unasked != 0) {next, next_die} = {POLL, first(unasked, 0)};
     else next = NOTHING;
   end

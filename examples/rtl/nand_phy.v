@@ -17,7 +17,7 @@ module nand_phy #(
     input                   start_read,      // 00h, address, 30h
     input                   start_erase,     // 60h, row, D0h
     input                   start_data_in,   // 80h or, past column 0, 85h; address, data, 10h
-    input                   start_data_out,  // 06h, address, E0h, data
+    input                   start_data_out,  // 06h, address or, past column 0 under DDR, 05h, column; E0h, data
     input                   start_status,    // 78h, row, a byte
     input                   more_planes,     // 32h, D1h or 11h in place of the confirm, and then tDBSY.
     input      [  WAYS-1:0] way,             // A bit for each CE# to lower.
@@ -66,6 +66,7 @@ module nand_phy #(
   assign idle = state == IDLE && pause == 0 && !ending;
   wire starts = start_reset || start_await || start_read || start_erase || start_data_in || start_data_out || start_status;
   wire row_only = start_erase || start_status;
+  wire column_only = DDR && start_data_out && first_column != 0;
 
   // WE# falls now. The next state acts `gap` ticks after it has risen.
   task latch(input is_command, input is_address, input [7:0] value, input [3:0] next, input [5:0] gap);
@@ -91,11 +92,11 @@ module nand_phy #(
           {state, ce_n, column, status} <= {start_reset ? CONFIRM : OPEN, ~way, first_column, start_status || start_await};
           {next_column, between_planes} <= {first_column, more_planes};
           opcode <= start_read ? 8'h00 : start_erase ? 8'h60 : start_await ? 8'h70 : start_status ? 8'h78 :
-                    start_data_out ? 8'h06 : first_column == 0 ? 8'h80 : 8'h85;
+                    column_only ? 8'h05 : start_data_out ? 8'h06 : first_column == 0 ? 8'h80 : 8'h85;
           if (more_planes) confirm <= start_read ? 8'h32 : start_erase ? 8'hd1 : 8'h11;
           else confirm <= start_reset ? 8'hff : start_read ? 8'h30 : start_erase ? 8'hd0 : 8'h10;
           after_address <= start_status ? DATA_OUT : start_data_out ? SELECT : start_data_in ? DATA_IN : CONFIRM;
-          {address, address_cycles} <= row_only ? {16'd0, row, 3'd3} : {row, first_column, 3'd5};
+          {address, address_cycles} <= row_only ? {16'd0, row, 3'd3} : {row, first_column, column_only ? 3'd2 : 3'd5};
         end
         OPEN:
         if (opcode == 8'h70) latch(1, 0, opcode, DATA_OUT, T_WHR);

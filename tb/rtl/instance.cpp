@@ -48,16 +48,19 @@ int Instance::step(Time now, int levels, int unknown, long long& next) {
 
 void Instance::take_pins(int levels, int unknown) {
   const auto level = [&](int bit) { return "01zx"[((levels & bit) != 0) + 2 * ((unknown & bit) != 0)]; };
-  pins_.dq = byte_levels(levels & nandscope_dq, unknown & nandscope_dq);
+  const int changed =
+      (levels ^ std::exchange(levels_, levels)) | (unknown ^ std::exchange(unknown_, unknown));
+  if (changed & nandscope_dq) pins_.dq = byte_levels(levels & nandscope_dq, unknown & nandscope_dq);
+  pins_.re_n = level(nandscope_re_n);
+  (part_->config().separate_command_bus ? pins_.ca_clk : pins_.we_n) = level(nandscope_we_n);
+  // In a burst that is all.
+  if (!(changed & ~(nandscope_dq | nandscope_re_n | nandscope_we_n))) return;
   pins_.dqs = level(nandscope_dqs);
   pins_.wp_n = level(nandscope_wp_n);
-  pins_.re_n = level(nandscope_re_n);
   pins_.ce_n[0] = level(nandscope_ce_n);
   if (part_->config().separate_command_bus) {
-    pins_.ca_clk = level(nandscope_we_n);
     pins_.ca = {level(nandscope_ale), level(nandscope_cle)};
   } else {
-    pins_.we_n = level(nandscope_we_n);
     pins_.ale = level(nandscope_ale);
     pins_.cle = level(nandscope_cle);
   }

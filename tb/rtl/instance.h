@@ -52,6 +52,7 @@ class Instance {
   std::string name_;
   std::optional<Part> part_;
   Levels pins_;
+  int levels_ = 0, unknown_ = -1;  // Those that pins_ stands for.
   std::array<std::uint64_t, rule_count> counts_{};
   int violations_ = 0;
   int news_ = 0;  // Bits of the next result.

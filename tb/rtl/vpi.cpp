@@ -95,7 +95,7 @@ class Instance {
     }
     if (result & nandscope_has_transaction) put(news_, ++news_count_);
     // DQ changes far more often than the rest, so it has a register of its own.
-    constexpr int of_dq = nandscope_dq | nandscope_dq_x | nandscope_drives_dq | nandscope_dq_valid;
+    constexpr int of_dq = int{nandscope_dq} | nandscope_dq_x | nandscope_drives_dq | nandscope_dq_valid;
     constexpr int events = nandscope_has_report | nandscope_has_transaction;
     const int changed = result ^ std::exchange(result_, result);
     if (changed & of_dq) drive_dq();

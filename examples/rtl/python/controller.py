@@ -1,7 +1,7 @@
 """A small controller for faults.py to test, which stands for yours. It drives board.v in SDR mode 5.
 
-It keeps sectors of 512 bytes, one in each page, with a Hamming code that mends one bit and detects two. A sector's
-newest good copy counts, so a write that fails or is cut short loses nothing older.
+It keeps sectors of 512 bytes, one in each page, with a Hamming code that mends one bit and a CRC that
+detects more. A sector's newest good copy counts, so a write that fails or is cut short loses nothing older.
 """
 
 import zlib

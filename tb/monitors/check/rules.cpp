@@ -3,6 +3,8 @@
 #include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "tb/io/names.h"
 
 namespace nandscope::tb {
@@ -20,7 +22,16 @@ void Findings::report(Rule rule, Site site, std::string_view detail) {
   if (is_due) sink_({rule, site, std::string(detail)});
 }
 
+void Findings::measure(Rule rule, Time time, Time since, Time least) {
+  if (!margins_ || since == long_ago || !wanted(rule)) return;
+  Margin& margin = (*margins_)[static_cast<std::size_t>(rule)];
+  ++margin.checks;
+  margin.least = std::min(margin.least, time - since - least);
+  margin.shortest = std::min(margin.shortest, time - since);
+}
+
 void Findings::too_soon(Rule rule, Site site, Time since, Time least) {
+  if (!measures_all_) measure(rule, site.time, since, least);
   if (!due(rule)) return;
   report(rule, site,
          fmt::format("{}: {}, but at least {} is needed", rule_table[static_cast<std::size_t>(rule)].summary,

@@ -1,7 +1,6 @@
 // How the protocol checker reports a broken rule.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <bitset>
 #include <functional>
@@ -58,7 +57,7 @@ using Margins = std::array<Margin, rule_count>;
 class Findings {
  public:
   /// A time may miss its limit by `tolerance`, such as the sampling period of a logic analyser. Each one
-  /// that is checked is entered in `margins`.
+  /// that is too short is entered in `margins`.
   Findings(RuleSet rules, std::function<void(const Finding&)> sink, Time tolerance = 0,
            Margins* margins = nullptr)
       : rules_(rules), sink_(std::move(sink)), tolerance_(tolerance), margins_(margins) {}
@@ -69,14 +68,12 @@ class Findings {
 
   /// Reports a timing rule if less than `least` has passed between `since` and the site's time.
   void require(Rule rule, Site site, Time since, Time least) {
-    if (margins_ && since != long_ago && wanted(rule)) {
-      Margin& margin = (*margins_)[static_cast<std::size_t>(rule)];
-      ++margin.checks;
-      margin.least = std::min(margin.least, site.time - since - least);
-      margin.shortest = std::min(margin.shortest, site.time - since);
-    }
+    if (measures_all_) measure(rule, site.time, since, least);
     if (site.time + tolerance_ - least < since) too_soon(rule, site, since, least);
   }
+
+  /// From now on the times that pass are entered in the margins too.
+  void measure_all() { measures_all_ = true; }
 
   /// Until the next such call each rule is reported once, so a fault that lasts for a burst is one finding.
   void begin_command() { broken_.emplace(); }
@@ -87,12 +84,14 @@ class Findings {
 
  private:
   bool due(Rule rule) const { return wanted(rule) && !broken(rule); }
+  void measure(Rule rule, Time time, Time since, Time least);
   void too_soon(Rule rule, Site site, Time since, Time least);
 
   RuleSet rules_;
   std::function<void(const Finding&)> sink_;
   Time tolerance_;
   Margins* margins_;
+  bool measures_all_ = false;
   std::optional<RuleSet> broken_;
 };
 

@@ -15,6 +15,7 @@ ChannelDecoder::ChannelDecoder(PartFacts part, const ChannelSetup& setup, Findin
       modes_(part_, setup.targets, setup.toggle),
       packets_(hw::Wiring(part_.config()).separate_command_bus) {
   findings_.begin_command();
+  if (setup.covers) findings_.measure_all();
 }
 
 ChannelDecoder::Edges::Edges(ChannelDecoder& channel)
@@ -47,7 +48,9 @@ void ChannelDecoder::step(Time time, const Levels& pins) {
   edges_->cycles->step(time, step);
   edges_->strobes.step(time, step);
   if (lines_changed) follow_lines(time, step, '0');
-  was_ = pins;
+  static_cast<SharedLevels&>(was_) = pins;
+  if (lines_changed) was_.rb_n = pins.rb_n;
+  if (step.changed(&Levels::ce_n)) was_.ce_n = pins.ce_n;
 }
 
 void ChannelDecoder::follow_lines(Time time, const Step& step, char to) {

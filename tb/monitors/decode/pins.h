@@ -1,8 +1,11 @@
 // The pins of one channel, as a waveform shows them.
 #pragma once
 
+#include <endian.h>
+
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <string>
 
 namespace nandscope::tb {
@@ -13,12 +16,15 @@ using ByteLevels = std::array<char, 8>;
 inline constexpr char absent = '-';
 
 /// Each level is one of the characters `0`, `1`, `x` and `z`. A bus starts at bit 0.
-struct Levels {
+struct SharedLevels {
   char cle = 'x', ale = 'x', we_n = 'x', re_n = 'x', dqs = 'z', wp_n = '1';
   char re_c = absent, dqs_c = absent;  ///< The complements of differential strobes.
   char ca_clk = 'x';                   ///< With `ca` under SCA, in place of the first three.
   ByteLevels dq{'z', 'z', 'z', 'z', 'z', 'z', 'z', 'z'};
   std::array<char, 2> ca{'x', 'x'};
+};
+
+struct Levels : SharedLevels {
   std::string ce_n;  ///< A bit for each target.
   std::string rb_n;  ///< None, or lines that the targets share evenly.
 };
@@ -31,8 +37,12 @@ struct Step {
   const Levels& now;
 
   template <class Pin>
-  bool changed(Pin Levels::*pin) const {
+  bool changed(Pin SharedLevels::*pin) const {
     return was.*pin != now.*pin;
+  }
+  /// One target is the usual case, and worth saving a call for.
+  bool changed(std::string Levels::*pins) const {
+    return (now.*pins).size() == 1 ? (was.*pins)[0] != (now.*pins)[0] : was.*pins != now.*pins;
   }
   bool rose(char Levels::*pin) const { return was.*pin == '0' && now.*pin == '1'; }
   bool fell(char Levels::*pin) const { return was.*pin == '1' && now.*pin == '0'; }
@@ -47,6 +57,18 @@ struct PinByte {
   bool operator==(PinByte other) const { return value == other.value && unknown == other.unknown; }
 };
 inline constexpr PinByte unknown_byte{0xff, 0xff};
+
+/// All eight bits at once, as every byte on the bus comes through here. Of the four characters, x and z have
+/// bit 6 set, and 1 has bit 0.
+inline PinByte byte_of(const ByteLevels& bus) {
+  std::uint64_t levels = 0;
+  std::memcpy(&levels, bus.data(), sizeof levels);
+  levels = le64toh(levels);
+  const auto gather = [](std::uint64_t bits) {
+    return static_cast<std::uint8_t>((bits & 0x0101010101010101) * 0x0102040810204080 >> 56);
+  };
+  return {gather(levels | levels >> 6), gather(levels >> 6)};
+}
 
 template <std::size_t Width>
 PinByte byte_of(const std::array<char, Width>& bus) {

@@ -25,6 +25,7 @@ struct ChannelSetup {
   /// blind.
   bool ours = false;
   bool toggle = false;  ///< Feature 80h picks the interface.
+  bool covers = false;  ///< Coverage is wanted, and so the margin of every time.
 };
 
 /// A command as its cycles gave it.

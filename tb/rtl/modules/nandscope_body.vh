@@ -12,8 +12,8 @@ localparam VIOLATIONS = 0, PAGE_BYTES = 1, READ_BYTE = 2, WRITE_BYTE = 3, FLIP_B
 localparam FAIL_NEXT_ERASE = 6, MARK_BAD = 7, POWER_OFF = 8, POWER_ON = 9, NEXT_TRANSACTION = 10, FIELDS = 11;
 
 int number;  // The library's, from 1 on.
-int calls;  // The part takes a step when this changes,
-int news;  // and has transactions to give when this does.
+int calls;  // The part takes a step when this changes.
+bit given;
 reg [27:0] outputs = 0;
 
 assign dqs  = outputs[11] ? outputs[8] : 1'bz;
@@ -25,6 +25,7 @@ pullup (rb_n);
 
   reg [7:0] dq_out = 8'hzz;
   assign dq = dq_out;
+  int news;  // Changes when there are transactions to give.
 
   function int open(input string name, input string words);
     return $nandscope_open(name, words);
@@ -34,6 +35,7 @@ pullup (rb_n);
     $nandscope_nand(part(0), inputs, calls, outputs, dq_out, violations, news);
     wait (outputs[14]) $fatal(1, "stopped by the part");
   end
+  always @(news or transactions) if (news != 0) give_transaction;
 `else
   `define NANDSCOPE_CALL nandscope_hdl_call
 
@@ -55,7 +57,8 @@ pullup (rb_n);
   assign dq = outputs[9] ? outputs[7:0] ^ blur : 8'hzz;
 
   chandle handle;
-  bit started;
+  string lines;
+  bit has_transactions;
   longint next, alarm = 0, alarm_set_for = 0;
 
   function automatic int open(input string name, input string words);
@@ -64,7 +67,7 @@ pullup (rb_n);
   endfunction
 
   function automatic void report();
-    string lines = nandscope_nand_report(handle);
+    lines = nandscope_nand_report(handle);
     if (lines != "") $display("%s", lines);
     violations = nandscope_hdl_call(number, VIOLATIONS, 0, 0, 0);
   endfunction
@@ -85,18 +88,27 @@ pullup (rb_n);
     end
     outputs = 28'(nandscope_nand_step(handle, $time, levels, unknown, next));
     if (outputs[13]) report();
-    if (outputs[15]) news = news + 1;
+    has_transactions |= outputs[15];
     if (outputs[14]) begin
       finish();
       $fatal(1, "stopped by the part");
     end
-    // An alarm cannot be taken back, so a new one is set only if none comes first.
-    if (next >= 0 && (next < alarm_set_for || alarm_set_for <= $time)) alarm_set_for = next;
   endfunction
 
-  initial #1 started = part(0) != 0;
-  always @(inputs or alarm or calls or started) if (started) step();
-  always @(alarm_set_for) alarm <= #(alarm_set_for - $time) alarm_set_for;
+  initial #1 calls = calls + int'(part(0) != 0);
+  always @(inputs or alarm or calls or transactions)
+    if (calls != 0) begin
+      step();
+      if (has_transactions) begin
+        give_transaction;
+        has_transactions = given;
+      end
+      // An alarm cannot be taken back, so a new one is set only if none comes first.
+      if (next >= 0 && (next < alarm_set_for || alarm_set_for <= $time)) begin
+        alarm_set_for = next;
+        alarm <= #(next - $time) next;
+      end
+    end
 
   // In Verilator the pull-up does not reach one bit of a vector, which would then read as busy for ever.
   initial #1 if (rb_n === 1'b0) $fatal(1, "rb_n is low with no die at work: declare its net as tri1");
@@ -128,13 +140,13 @@ function automatic int field(input int index);
 endfunction
 
 // One transaction in each round of nonblocking assignments, so that `always @(flash.transactions)` sees them all.
-always @(news or transactions)
-  if (news != 0) begin
-    if (call(NEXT_TRANSACTION, 0, 0, 0) != 0) begin
-      {opcode, die, row, column, bytes, status} <= {field(0), field(1), field(2), field(3), field(4), field(5)};
-      transactions <= transactions + 1;
-    end
+task give_transaction;
+  given = `NANDSCOPE_CALL(number, NEXT_TRANSACTION, 0, 0, 0) != 0;
+  if (given) begin
+    {opcode, die, row, column, bytes, status} <= {field(0), field(1), field(2), field(3), field(4), field(5)};
+    transactions <= transactions + 1;
   end
+endtask
 
 // Control with no bus cycle: see docs/rtl-control.md.
 int ignored;

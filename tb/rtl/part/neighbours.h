@@ -25,6 +25,7 @@ class Neighbour {
     if (all_) all_->erase(std::find(all_->begin(), all_->end(), this));
   }
 
+  bool alone() const { return !all_ || all_->size() == 1; }
   /// RE# has fallen, or WE# has latched a byte.
   void strobe(Time time, std::uint8_t byte) {
     before_ = history_;
@@ -65,7 +66,7 @@ class Neighbour {
 
   template <class Visit>
   void for_each_neighbour(Time now, Visit visit) const {
-    if (!all_) return;
+    if (alone()) return;
     for (const Neighbour* other : *all_) {
       if (other->before(now).all == before(now).all && other->before(now).heard != before(now).heard)
         visit(*other);

@@ -14,13 +14,10 @@ namespace {
 /// Under the clocked NV-DDR, the most from W/R# low until the part drives DQS.
 constexpr Time t_dqsd = 18 * ns;
 
-constexpr char Levels::*controls[] = {&Levels::cle,  &Levels::ale,    &Levels::we_n, &Levels::re_n,
-                                      &Levels::wp_n, &Levels::ca_clk, &Levels::re_c, &Levels::dqs_c};
-
+/// All but DQ and DQS, which the part may drive itself.
 bool same_controls(const Levels& a, const Levels& b) {
-  return a.ce_n[0] == b.ce_n[0] && a.ca == b.ca &&
-         std::all_of(std::begin(controls), std::end(controls),
-                     [&](char Levels::*pin) { return a.*pin == b.*pin; });
+  return a.we_n == b.we_n && a.re_n == b.re_n && a.cle == b.cle && a.ale == b.ale && a.ce_n[0] == b.ce_n[0] &&
+         a.wp_n == b.wp_n && a.ca_clk == b.ca_clk && a.ca == b.ca && a.re_c == b.re_c && a.dqs_c == b.dqs_c;
 }
 
 Contents first_contents(const PartConfig& config) {
@@ -59,9 +56,10 @@ Part::Part(PartConfig config, std::function<void(const Finding&)> on_finding, Ne
 }
 
 void Part::start_decoder() {
-  decoder_.emplace(PartFacts::of_real_part(config_.hardware),
-                   ChannelSetup{1, Start::power_on, false, config_.options.toggle}, findings_,
-                   static_cast<PinListener&>(*this));
+  decoder_.emplace(
+      PartFacts::of_real_part(config_.hardware),
+      ChannelSetup{1, Start::power_on, false, config_.options.toggle, !config_.options.coverage.empty()},
+      findings_, static_cast<PinListener&>(*this));
 }
 
 void Part::step(Time now, const Levels& pins) {
@@ -71,14 +69,15 @@ void Part::step(Time now, const Levels& pins) {
     pins_.dq = wires_dq_;
     decoder_->step(now_, pins_);
   }
-  while (next_change_ < now) settle(next_change_, pins_);
+  while (next_change_ < now) settle(next_change_, pins_, false);
   if (loses_power_) lose_power(now);
   wires_dq_ = pins.dq;
   wires_dqs_ = pins.dqs;
   // Much of what changes on DQ is the part's own drive coming back.
-  const bool news = now == next_change_ || !same_controls(pins, pins_) || dq_seen(now) != pins_.dq ||
-                    dqs_seen(now) != pins_.dqs;
-  if (std::exchange(power_changes_, false) || news) settle(now, pins);
+  const bool host_acts = std::exchange(power_changes_, false) || !same_controls(pins, pins_);
+  const bool news =
+      now == next_change_ || host_acts || dq_seen(now) != pins_.dq || dqs_seen(now) != pins_.dqs;
+  if (news) settle(now, pins, host_acts);
 }
 
 void Part::lose_power(Time now) {
@@ -113,21 +112,22 @@ void Part::note(Site at, const std::string& text) {
   if (on_note) on_note(at, text);
 }
 
-void Part::settle(Time now, const Levels& pins) {
+void Part::settle(Time now, const Levels& pins, bool host_acts) {
   now_ = now;
   const bool dies_change = target_.advance(now, bus(), pins.wp_n == '0');
   // A status that may release an interrupt stays as RE# found it, so the host sees what the die acted on.
   if (dies_change && reading_ && target_.shows_status() && shows_ready_busy())
     data_.replace(now, {target_.status()}, bus().ac);
-  follow_host(pins);
-  for (char Levels::*pin : controls) pins_.*pin = pins.*pin;
-  pins_.ca = pins.ca;
-  pins_.ce_n[0] = pins.ce_n[0];
+  if (host_acts) {
+    follow_host(pins);
+    static_cast<SharedLevels&>(pins_) = pins;
+    pins_.ce_n[0] = pins.ce_n[0];
+  }
   // A command or a strobe may change an output in its own instant, and the checker must see that too.
   show_outputs();
   do {
     if (powered_) decoder_->step(now, pins_);
-  } while (show_outputs());
+  } while (outputs_due() && show_outputs());
 
   neighbour_.last_byte_out = decoder_->last_byte_out();
   next_change_ = std::min(std::min(target_.next_change(), data_.next_change()),
@@ -142,8 +142,10 @@ void Part::follow_host(const Levels& pins) {
   const auto rose = [&](char Levels::*pin) { return pins_.*pin != '1' && pins.*pin == '1'; };
   const bool was_enabled = std::exchange(neighbour_.enabled, pins.ce_n[0] == '0' && powered_);
   const bool disabled = was_enabled && !neighbour_.enabled;
-  if (step.fell(&Levels::re_n)) neighbour_.strobe(now_, 0);
-  if (step.rose(&Levels::we_n)) neighbour_.strobe(now_, interface.clocked ? 0 : byte_of(pins_.dq).value);
+  if (!neighbour_.alone()) {
+    if (step.fell(&Levels::re_n)) neighbour_.strobe(now_, 0);
+    if (step.rose(&Levels::we_n)) neighbour_.strobe(now_, interface.clocked ? 0 : byte_of(pins_.dq).value);
+  }
   if (config_.separate_command_bus) return;  // Its packets say all that.
 
   if (interface.clocked) {

@@ -86,8 +86,12 @@ class Part : Listing {
   void start_decoder();
   void lose_power(Time now);
   void note(Site at, const std::string& text);
-  void settle(Time now, const Levels& pins);
+  void settle(Time now, const Levels& pins, bool host_acts);
   void follow_host(const Levels& pins);
+  bool outputs_due() const {
+    return std::min(data_.next_change(), ca_changes_) <= now_ ||
+           target_.pulls_low() != (line_rises_at_ == never);
+  }
   bool show_outputs();
   ByteLevels dq_seen(Time now) const;
   char dqs_seen(Time now) const;

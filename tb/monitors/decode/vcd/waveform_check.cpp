@@ -70,7 +70,7 @@ class DumpedChannel : public Listing {
         levels_(pins.levels),
         decoder_(result.part,
                  {static_cast<std::uint32_t>(names_.size()), check.power_on ? Start::power_on : Start::idle,
-                  vcd.settings().has_value(), toggle},
+                  vcd.settings().has_value(), toggle, check.on_transaction != nullptr},
                  {result.rules,
                   [&check, this](const Finding& finding) { check.on_finding(finding, name(finding.site)); },
                   result.tolerance, &result.margins},
