@@ -45,10 +45,6 @@ struct Counters {
   std::uint64_t uncorrectable_reads = 0;  ///< Reads that used up their retries.
   std::uint64_t rebuilt_pages = 0;        ///< Those of them that their stripes made good.
 
-  Time firmware_time = 0;  ///< Summed over the cores.
-  Time buffer_time = 0;    ///< Spent copying writes into the buffer.
-  Time ecc_time = 0;       ///< Summed over the engines.
-
   // Counted only with nand.ispp.enabled.
   std::uint64_t host_accesses = 0;               ///< Pages that host reads and writes touched.
   std::array<std::uint64_t, 3> reads_by_step{};  ///< Those read from flash, by hw::IsppStep.
@@ -88,11 +84,23 @@ struct Identification {
   std::uint64_t writes_of_write_only = 0;
 };
 
+/// What a resource of the controller has done.
+struct ResourceUse {
+  const char* name;
+  const char* work;
+  std::uint32_t servers;
+  Time busy = 0;  ///< Summed over the servers.
+  /// The time for each server that more of this resource would shorten. It differs from their busy time where
+  /// one resource waits for another.
+  double demand = 0;
+};
+
 struct Stats : Counters, Census {
   /// Placed in no simulated time, beforehand or on first touch. Never reset.
   std::uint64_t prefilled_pages = 0;
   std::uint32_t page_size = 0;
   Identification identification;
+  std::vector<ResourceUse> resources;
 
   /// Bytes programmed for each of the host's; 0 if there was none.
   double write_amplification() const {

@@ -1,9 +1,9 @@
 // The write side of MBM and of TBM. Both keep each die's planes aligned; MBM's writes also wait for idle
 // dies.
-#include "ftl/allocation/binder.h"
 #include "ftl/allocation/channel_caps.h"
 #include "ftl/allocation/dynamic.h"
 #include "ftl/allocation/read_areas.h"
+#include "ftl/core/worklist.h"
 #include "hw/base/require.h"
 
 namespace nandscope::ftl {
@@ -151,8 +151,8 @@ class AlignedPlanes : public DynamicAllocator {
     for (std::uint32_t number = 0; parts_.align_planes && number < setup_.geometry.planes; ++number) {
       const PlaneId plane = setup_.plane_of(die, number);
       const std::size_t queued = drive.dies.waiting(plane).programs.size() * setup_.word_line;
-      const auto page = setup_.by_pages.divide(drive.space.next_page(plane, Stream::host) + queued).remainder;
-      if (drive.binder.welcomes(plane)) pointers_.push_back({plane, page});
+      const auto page = setup_.by_pages.divide(drive.space.next_page(plane) + queued).remainder;
+      if (drive.space.welcomes(plane)) pointers_.push_back({plane, page});
     }
     if (pointers_.empty()) pointers_.push_back({setup_.plane_of(die, dies_[die].next_plane), 0});
 

@@ -2,20 +2,34 @@
 
 #include <string_view>
 
-#include "ftl/scheduling/dispatcher.h"
+#include "ftl/scheduling/operation.h"
 
 namespace nandscope::ftl {
 
-class Binder;
-
 /// What an allocator may look at. It holds only what the controllers have learned, never a die's true state.
 struct DriveView {
-  const Dispatcher& dies;
-  const Space& space;
-  const Port& port;
-  const Binder& binder;
+  struct Dies {
+    /// Jobs that wait for the die or are in flight on it. A whole package's command is one more on each die.
+    virtual std::uint32_t load(hw::DieId die) const = 0;
+    virtual std::uint32_t in_flight(hw::DieId die) const = 0;
+    virtual const PlaneQueues& waiting(PlaneId plane) const = 0;
+  };
+  struct Planes {
+    /// The number in its block of the page that the host's next program gets.
+    virtual std::uint32_t next_page(PlaneId plane) const = 0;
+    /// Whether a write that asks for the plane will get it.
+    virtual bool welcomes(PlaneId plane) const = 0;
+    /// Whether the newest program of such writes to the plane has room for more.
+    virtual bool filling(PlaneId plane, const Job& write) const = 0;
+  };
+  struct Buses {
+    virtual bool bus_idle(std::uint32_t channel) const = 0;
+  };
+
+  const Dies& dies;
+  const Planes& space;
+  const Buses& port;
   const JobList& undecided;  ///< Writes that have no plane yet, oldest first.
-  const Packer& packer;
 };
 
 /// Chooses the plane of each unit written or, with superblocks, the group of that plane. The FTL overrules it
@@ -32,6 +46,8 @@ class Allocator {
   /// the question is put again after each request and each command, and whenever a bus has become idle.
   virtual PlaneId choose(const Job& write, const DriveView& drive) = 0;
 
+  /// Whether choose() always gives one plane to all units of a page. It is then asked once for each run.
+  virtual bool goes_by_page() const { return false; }
   /// Only an allocator that says so hears of loads and of idle buses.
   virtual bool dynamic() const { return false; }
   virtual void on_load(hw::DieId /*die*/, std::uint32_t /*jobs*/) {}

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "hw/base/error.h"
 
 namespace nandscope::ftl {
@@ -16,7 +18,7 @@ Binder::Binder(Context& context, Space& space, Dispatcher& dispatcher, Packer& p
       groups_(context.groups),
       slack_(-static_cast<std::int64_t>(context.logical_units)) {
   for (std::uint32_t group = 0; group < context.groups; ++group) {
-    groups_[group].tenants = first.layout(GroupId{group}).units();
+    groups_[group].booked = first.layout(GroupId{group}).units();
     update_quota(GroupId{group});
   }
   const auto even_share = divide_up<std::uint64_t>(context.logical_units, context.groups);
@@ -34,13 +36,18 @@ void Binder::update_quota(GroupId group) {
 
 void Binder::decide() {
   while (Job* write = undecided_.front()) {
-    const PlaneId chosen =
-        allocator_.choose(*write, {dispatcher_, space_, context_.port, *this, undecided_, packer_});
+    const PlaneId chosen = allocator_.choose(*write, {*this, *this, *this, undecided_});
     if (chosen == no_plane) return;
     undecided_.pop();
     const GroupId wanted = group_of(chosen);
-    write->place.group = book(wanted, write->old_group);
-    context_.counters.redirected_pages += write->place.group != wanted;
+    // A group may fill up in the middle of a run, which is then split.
+    for (std::uint32_t left = write->units; left > 0; --left) {
+      const GroupId group = book(wanted, write->old_group);
+      context_.counters.redirected_pages += group != wanted;
+      if (left < write->units && group != write->place.group)
+        packer_.add(*std::exchange(write, context_.jobs.split(*write, write->units - left)));
+      write->place.group = group;
+    }
     packer_.add(*write);
   }
 }
@@ -57,7 +64,7 @@ GroupId Binder::book(GroupId wanted, GroupId old) {
   const bool stays = can_stay && (old == wanted || !welcome || slack_ <= 0);
   const GroupId group = stays ? old : welcome ? wanted : any_with_room();
   if (!stays) {
-    ++groups_[group].tenants;
+    ++groups_[group].booked;
     slack_ -= old != no_group;
   }
   if (!context_.superblocks && space_.low(group)) space_.changed.add(group);
@@ -67,7 +74,7 @@ GroupId Binder::book(GroupId wanted, GroupId old) {
 GroupId Binder::any_with_room() {
   for (std::uint32_t tried = 0; tried < context_.groups; ++tried) {
     search_from_ = (search_from_ + 1) % context_.groups;
-    if (groups_[search_from_].tenants < groups_[search_from_].quota) return GroupId{search_from_};
+    if (groups_[search_from_].booked < groups_[search_from_].quota) return GroupId{search_from_};
   }
   throw RunError(
       fmt::format("the drive is worn out: its {} retired blocks have used up the spare; raise ftl.spare, or "
@@ -77,15 +84,15 @@ GroupId Binder::any_with_room() {
 
 void Binder::resubmit(Job& write) {
   if (write.place.group != write.old_group) {
-    remove_tenant(write.place.group);
-    slack_ += write.old_group != no_group;
+    unbook(write.place.group, write.units);
+    if (write.old_group != no_group) slack_ += write.units;
   }
   submit(write);
 }
 
 void Binder::commit(const Job& write) {
   if (write.old_group == no_group || write.old_group == write.place.group) return;
-  remove_tenant(write.old_group);
+  unbook(write.old_group);
   ++slack_;
 }
 

@@ -28,7 +28,7 @@ DynamicAllocator::DynamicAllocator(const Setup& setup)
 
 PlaneId DynamicAllocator::choose(const Job& write, const DriveView& drive) {
   PlaneId& last = last_[static_cast<std::size_t>(write.stream)];
-  if (last != no_plane && drive.packer.filling(setup_.group_of(last), write.stream)) return last;
+  if (last != no_plane && drive.space.filling(last, write)) return last;
 
   writes_wait_ = true;
   if (overtakes_ > dies_.size() * setup_.config.max_overtakes) {

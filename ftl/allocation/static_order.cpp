@@ -11,6 +11,7 @@ class StaticOrder : public Allocator {
   PlaneId choose(const Job& write, const DriveView& /*drive*/) override {
     return home(Lpn{setup_.by_units_per_page.divide(write.lpn).quotient});
   }
+  bool goes_by_page() const override { return true; }
 
  private:
   const Setup& setup_;

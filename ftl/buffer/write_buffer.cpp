@@ -17,6 +17,17 @@ WriteBuffer::WriteBuffer(Context& context, PageStore& store)
       free_frames_(frames_) {}
 
 void WriteBuffer::read(Job& job) {
+  if (entries_.empty()) return store_.submit(job);
+  // Only mapping units below a page come in runs, so each unit of one has an entry to itself.
+  const auto length = [this](const Job& run) {
+    std::uint32_t absent = 0;
+    while (absent < run.units && !entries_.contains(run.lpn + absent)) ++absent;
+    return std::max(absent, 1U);
+  };
+  context_.jobs.in_pieces(job, length, [this](Job& piece) { piece.units > 1 ? store_.submit(piece) : read_unit(piece); });
+}
+
+void WriteBuffer::read_unit(Job& job) {
   const auto [number, index] = by_entry_.divide(job.lpn);
   const auto found = entries_.find(number);
   if (found == entries_.end()) return store_.submit(job);
@@ -26,14 +37,18 @@ void WriteBuffer::read(Job& job) {
     return store_.submit(job);
   }
   ++context_.counters.buffer_read_hits;
-  job.tag = entry.units[index].tag;
+  job.tags[0] = entry.units[index].tag;
   job.since = context_.now;
-  entry.waiting.push(job);
+  entry.waiting.push_back({&job, 0});
   answer(entry);
 }
 
-void WriteBuffer::write(Job& job) {
-  const auto [number, index] = by_entry_.divide(job.lpn);
+void WriteBuffer::write(Job& job, std::uint32_t in_run) {
+  const Lpn lpn = job.lpn_of(in_run);
+  const auto [column, bytes] = job.extent(in_run, context_.unit_size);
+  const bool whole = bytes == context_.unit_size;
+  const Edit edit = Edit::of_write(job.request, lpn, whole);
+  const auto [number, index] = by_entry_.divide(lpn);
   Entry*& listed = entries_[number];
   if (!listed) {
     listed = &pool_.make();
@@ -42,15 +57,15 @@ void WriteBuffer::write(Job& job) {
   }
   Entry& entry = *listed;
   Unit& unit = entry.units[index];
-  if (!std::exchange(unit.known, true) && !job.whole) unit.tag = store_.peek(job.lpn);
-  unit.tag = job.edit.applied_to(unit.tag);
-  unit.unsent = unit.unsent.then(job.edit);
-  entry.written.add(index * context_.unit_size + job.column, job.bytes);
+  if (!std::exchange(unit.known, true) && !whole) unit.tag = store_.peek(lpn);
+  unit.tag = edit.applied_to(unit.tag);
+  unit.unsent = unit.unsent.then(edit);
+  entry.written.add(index * context_.unit_size + column, bytes);
   entry.stream = job.stream;
   // What the frame cannot hold has replaced other data, which has thus reached its end.
-  const std::uint32_t kept = std::min(job.bytes, entry_bytes_ - entry.unsent_bytes);
+  const std::uint32_t kept = std::min(bytes, entry_bytes_ - entry.unsent_bytes);
   entry.unsent_bytes += kept;
-  context_.counters.host_bytes += job.bytes - kept;
+  context_.counters.host_bytes += bytes - kept;
 
   if (entry.state == Entry::State::clean) {
     entry.state = Entry::State::without_frame;
@@ -66,19 +81,22 @@ void WriteBuffer::write(Job& job) {
   }
   newest_ = &entry;
   job.since = context_.now;
-  entry.waiting.push(job);
+  entry.waiting.push_back({&job, in_run});
   answer(entry);
 }
 
 void WriteBuffer::answer(Entry& entry) {
-  while (entry.state != Entry::State::without_frame && !entry.waiting.empty()) finish(entry.waiting.pop());
+  if (entry.state == Entry::State::without_frame) return;
+  for (const JobUnit waiter : entry.waiting) finish(waiter);
+  entry.waiting.clear();
 }
 
-void WriteBuffer::finish(Job& job) const {
+void WriteBuffer::finish(JobUnit waiter) const {
+  Job& job = *waiter.job;
   const Time waited = context_.now - job.since;
-  job.path.collection = static_cast<Time>(collection_share_ * static_cast<double>(waited));
-  job.path.buffer = waited - job.path.collection;
-  job.client->on_done(job);
+  job.collection = static_cast<Time>(collection_share_ * static_cast<double>(waited));
+  if (job.host) static_cast<HostJob&>(job).path.buffer = waited - job.collection;
+  context_.jobs.finish(job, waiter.unit);
 }
 
 // Behind an earlier copy it could only wait, and each later write of the unit would take another frame.
@@ -108,48 +126,61 @@ void WriteBuffer::send(Entry& entry) {
   Lpn lpn{entry.number * context_.units_per_entry};
   std::uint32_t column = 0;
   for (Unit& unit : entry.units) {
+    const bool whole = entry.written.covers(column, context_.unit_size);
+    const Edit unsent = std::exchange(unit.unsent, {});
+    const std::uint32_t host_bytes = std::min(entry.unsent_bytes, context_.unit_size);
+    entry.unsent_bytes -= host_bytes;
+    if (whole && extend_open_write(entry, host_bytes)) return;
     Job& job = context_.background_job(Task::write, lpn, this);
     job.buffered = true;
     job.stream = entry.stream;
-    job.whole = entry.written.covers(column, context_.unit_size);
-    job.edit = job.whole ? Edit{0, unit.tag} : unit.unsent;
-    job.host_bytes = std::min(entry.unsent_bytes, context_.unit_size);
-    job.note = entry.epoch;
+    job.whole = whole;
+    job.edit = whole ? Edit{0, unit.tag} : unsent;
+    job.host_bytes = host_bytes;
+    job.epoch = entry.epoch;
     job.since = context_.now;
-    entry.unsent_bytes -= job.host_bytes;
-    unit.unsent = {};
     store_.submit(job);
     lpn = Lpn{lpn + 1};
     column += context_.unit_size;
   }
 }
 
-void WriteBuffer::on_done(Job& job) {
-  Entry& entry = *entries_[by_entry_.divide(job.lpn).quotient];
+/// Frames that leave one after another make a run.
+bool WriteBuffer::extend_open_write(const Entry& entry, std::uint32_t host_bytes) {
+  Job* const open = store_.open_write();
+  return open && open->lpn + open->units == entry.number && open->client == this && open->stream == entry.stream &&
+         open->epoch == entry.epoch && open->host_bytes == host_bytes &&
+         open->request == context_.newest_request && store_.extend(*open, entry.units[0].tag);
+}
+
+void WriteBuffer::on_done(const Job& job, std::uint32_t unit) {
+  const auto listed = entries_.find(by_entry_.divide(job.lpn + unit).quotient);
+  Entry& entry = *listed->second;
   collection_share_ =
-      std::min(1.0, static_cast<double>(job.path.collection) / static_cast<double>(context_.now - job.since));
+      std::min(1.0, static_cast<double>(job.collection) / static_cast<double>(context_.now - job.since));
   free_frames_ += by_entry_.divide(--entry.programs).remainder == 0;
   if (goes_at_once(entry)) send(entry);
-  forget_if_done(entry);
-  leave_epoch(job.note, 1);
-  context_.jobs.free(job);
+  forget_if_done(listed);
+  leave_epoch(job.epoch, 1);
   balance();
 }
 
-void WriteBuffer::forget_if_done(Entry& entry) {
+void WriteBuffer::forget_if_done(Entries::iterator listed) {
+  Entry& entry = *listed->second;
   if (entry.programs || entry.state != Entry::State::clean) return;
-  entries_.erase(entry.number);
+  entries_.erase(listed);
   pool_.free(entry);
 }
 
 void WriteBuffer::discard(Lpn first, Lpn end) {
   const std::uint32_t per_entry = context_.units_per_entry;
   for (const std::uint64_t number : keys_within(entries_, first / per_entry, end / per_entry))
-    discard(*entries_[number]);
+    discard(entries_.find(number));
   balance();
 }
 
-void WriteBuffer::discard(Entry& entry) {
+void WriteBuffer::discard(Entries::iterator listed) {
+  Entry& entry = *listed->second;
   const Entry::State state = std::exchange(entry.state, Entry::State::clean);
   if (state != Entry::State::clean) {
     remove(state == Entry::State::dirty ? dirty_ : without_frame_, entry);
@@ -160,7 +191,7 @@ void WriteBuffer::discard(Entry& entry) {
   context_.counters.host_bytes += std::exchange(entry.unsent_bytes, 0);
   for (Unit& unit : entry.units) unit = {true, zeros_tag, {}};
   entry.written.add(0, entry_bytes_);
-  forget_if_done(entry);
+  forget_if_done(listed);
 }
 
 void WriteBuffer::flush(Job& job) {
@@ -174,7 +205,7 @@ void WriteBuffer::flush(Job& job) {
 void WriteBuffer::leave_epoch(std::uint64_t epoch, std::uint32_t units) {
   epochs_[epoch - first_epoch_].units -= units;
   for (; epochs_.front().flush && epochs_.front().units == 0; epochs_.pop_front(), ++first_epoch_)
-    finish(*epochs_.front().flush);
+    finish({epochs_.front().flush, 0});
 }
 
 void WriteBuffer::describe_waits(std::vector<std::string>& lines) const {

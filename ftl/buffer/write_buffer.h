@@ -17,8 +17,8 @@ class WriteBuffer final : JobClient {
   WriteBuffer(Context& context, PageStore& store);
 
   void read(Job& job);
-  /// Call balance() after a request's last job for each mapping unit.
-  void write(Job& job);
+  /// Call balance() after a request's last unit of each mapping unit.
+  void write(Job& job, std::uint32_t unit);
   void balance();
   /// Forgets what is buffered of these whole mapping units, which are being trimmed.
   void discard(Lpn first, Lpn end);
@@ -48,8 +48,10 @@ class WriteBuffer final : JobClient {
     std::uint64_t epoch = 0;
     absl::InlinedVector<Unit, 1> units;
     ByteRanges written;
-    JobList waiting;  // For its frame.
+    absl::InlinedVector<JobUnit, 1> waiting;  // For its frame.
   };
+
+  using Entries = absl::flat_hash_map<std::uint64_t, Entry*>;
 
   /// The writes between two flushes.
   struct Epoch {
@@ -57,13 +59,15 @@ class WriteBuffer final : JobClient {
     Job* flush = nullptr;
   };
 
-  void on_done(Job& job) override;
+  void read_unit(Job& job);
+  void on_done(const Job& job, std::uint32_t unit) override;
   bool goes_at_once(const Entry& entry) const;
   void send(Entry& entry);
-  void discard(Entry& entry);
+  bool extend_open_write(const Entry& entry, std::uint32_t host_bytes);
+  void discard(Entries::iterator listed);
   void answer(Entry& entry);
-  void finish(Job& job) const;
-  void forget_if_done(Entry& entry);
+  void finish(JobUnit waiter) const;
+  void forget_if_done(Entries::iterator listed);
   void leave_epoch(std::uint64_t epoch, std::uint32_t units);
   std::uint64_t current_epoch() const { return first_epoch_ + epochs_.size() - 1; }
 
@@ -74,7 +78,7 @@ class WriteBuffer final : JobClient {
   std::uint64_t frames_;
   std::uint64_t free_frames_;
   Pool<Entry> pool_;
-  absl::flat_hash_map<std::uint64_t, Entry*> entries_;
+  Entries entries_;
   List<Entry> dirty_;  // Least recently written first.
   List<Entry> without_frame_;
   Entry* newest_ = nullptr;  // Written since the last balance().

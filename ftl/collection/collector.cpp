@@ -109,7 +109,7 @@ void Collector::advance(Group& state) {
 }
 
 /// Goes on by one unit, and returns it if it is valid.
-std::optional<Lpn> Collector::next_tenant(Group& state, Ppn ppn) {
+std::optional<Lpn> Collector::next_valid_unit(Group& state, Ppn ppn) {
   constexpr Lpn nobody{~std::uint64_t{0}};
   const std::uint32_t offset = state.offset++, index = offset % state.owners.size();
   for (std::uint32_t i = 0; index == 0 && i < state.owners.size() && offset + i < context_.block_units; ++i) {
@@ -127,18 +127,18 @@ void Collector::read_page(Group& state) {
   Job** next = &first;
   for (; at.unit < context_.units_per_page; ++at.unit) {
     const Ppn ppn = context_.ppn(at.id, state.offset);
-    const std::optional<Lpn> lpn = next_tenant(state, ppn);
+    const std::optional<Lpn> lpn = next_valid_unit(state, ppn);
     if (!lpn) {
       space_.earn(at.group, 1);
       continue;
     }
     Job& move = *(*next = &context_.background_job(Task::collect, *lpn, nullptr));
-    next = &move.rider;
+    next = &move.next_in_page;
+    move.owner = this;
     move.stream = state.stream();
     move.place = at;
     move.source = ppn;
-    map_.remember(*lpn, ppn);
-    move.key = map_.key(*lpn, at, ppn);
+    move.tags[0] = map_.key(*lpn, at, ppn);
     first->bytes = (at.unit + 1 - first->place.unit) * context_.unit_size;
     ++state.moves;
     state.reading += !copyback;
@@ -149,19 +149,16 @@ void Collector::read_page(Group& state) {
   dispatcher_.enqueue(*first, copyback ? Op::copy_read : Op::read);
 }
 
-void Collector::on_read(Job& first) {
-  if (!context_.encoder.takes_time()) return on_encoded(first);
-  context_.encoder.hold(first, context_.now);
+void Collector::on_flash_done(Job& job) {
+  if (job.op == Op::read) return context_.encode(job);
+  job.op == Op::erase ? on_erased(job) : on_programmed(job);
 }
 
-void Collector::on_encoded(Job& first) {
-  Group& state = groups_[first.place.group];
-  dispatcher_.coded(first);
-  for_each_rider(first, [&](Job& move) {
-    --state.reading;
-    packer_.add(move);
-  });
-  if (state.reading == 0) advance(state);
+void Collector::on_encoded(Job& move) {
+  Group& state = groups_[move.place.group];
+  dispatcher_.coded(move);
+  packer_.add(move);
+  if (--state.reading == 0) advance(state);
 }
 
 void Collector::on_programmed(Job& move) {
@@ -176,7 +173,8 @@ void Collector::on_programmed(Job& move) {
     ++context_.counters.gc_page_moves;
     context_.counters.copybacks += copyback;
     if (map_.still_at(move.lpn, move.source)) {
-      map_.assign(move.lpn, move.place, move.key);
+      space_.invalidate(state.victim);
+      map_.assign(move, 0, context_.ppn(move.place));
       if (map_cache_) map_cache_->note_move(move.lpn);
     }
     context_.jobs.free(move);
@@ -189,7 +187,8 @@ void Collector::erase(Group& state) {
   for (std::uint32_t number = 0; number < context_.group_size(); ++number) {
     const Place at = context_.place(context_.member(state.victim.group, number), state.victim.block);
     if (space_.has_lost(at)) continue;
-    Job& job = context_.background_job(Task::collect, Lpn{}, nullptr);
+    Job& job = context_.background_job(Task::collect, Lpn{}, nullptr, 0);
+    job.owner = this;
     job.place = at;
     ++state.erasing;
     dispatcher_.enqueue(job, Op::erase);

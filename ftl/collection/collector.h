@@ -13,7 +13,7 @@ class MapCache;
 /// the packer writes those within the group. A move takes no lock: if the host has replaced the unit
 /// meanwhile, the copy is simply invalid. A superblock is emptied only as fast as the host needs room. A
 /// block of the SLC cache is folded in the same way.
-class Collector {
+class Collector final : JobOwner {
  public:
   /// `map_cache` may be null. With `twins`, a die's planes collect their blocks of one number together.
   Collector(Context& context, Space& space, PageMap& map, Dispatcher& dispatcher, Packer& packer,
@@ -23,12 +23,6 @@ class Collector {
   void review(GroupId group);
   /// Whether the host has been quiet for long enough to collect ahead of need.
   void set_idle(bool idle);
-
-  // The steps of a page's moves, the end of one move, and the erase.
-  void on_read(Job& first);
-  void on_encoded(Job& first);
-  void on_programmed(Job& move);
-  void on_erased(Job& job);
 
  private:
   enum class Cause : std::uint8_t { none, need, retirement, wear, idleness, fold };
@@ -55,9 +49,13 @@ class Collector {
   bool wants_idleness(GroupId group) const;
   bool may_go_on(const Group& state) const;
   void advance(Group& state);
-  std::optional<Lpn> next_tenant(Group& state, Ppn ppn);
+  std::optional<Lpn> next_valid_unit(Group& state, Ppn ppn);
   void read_page(Group& state);
+  void on_flash_done(Job& job) override;
+  void on_encoded(Job& move) override;
+  void on_programmed(Job& move);
   void erase(Group& state);
+  void on_erased(Job& job);
   void end(Group& state);
 
   /// Calls `visit` with the group of each other plane of the die.

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "ftl/core/ecc.h"
-#include "ftl/core/job.h"
+#include "ftl/core/job_pool.h"
 #include "ftl/core/port.h"
-#include "ftl/stats.h"
-#include "hw/base/pool.h"
+#include "ftl/core/resource.h"
+#include "hw/base/schedule.h"
 
 namespace nandscope::ftl {
 
@@ -12,16 +11,26 @@ namespace nandscope::ftl {
 struct Context : Setup {
   Context(const hw::Config& hardware_config, const Config& ftl_config, Port& outside);
 
-  void reset_counters() {
-    counters = {};
-    counters.die_writes.resize(geometry.total_dies());
-  }
+  void reset_counters();
+  std::vector<ResourceUse> resource_uses() const;
 
   /// A job that no request waits for.
-  Job& background_job(Task task, Lpn lpn, JobClient* client) {
-    Job& job = jobs.make(task, lpn, client, newest_request);
+  Job& background_job(Task task, Lpn lpn, JobClient* client, std::uint32_t units = 1) {
+    Job& job = jobs.make(task, lpn, units, newest_request);
+    job.client = client;
     job.background = true;
     return job;
+  }
+
+  /// Keeps a job in `served` until a resource is done with it. Within an instant, reads come out first.
+  void send_through(Resource& resource, Job& job, std::uint32_t passes = 1) {
+    const std::uint64_t rank = std::uint64_t{job.op != hw::Op::read} << 63 | services_++;
+    served.push({resource.serve(now, job.bytes, passes), rank}, &job);
+  }
+  /// The job's owner gets it back through on_encoded(), perhaps within this call.
+  void encode(Job& job) {
+    job.op = hw::Op::program;
+    encoder.takes_time() ? send_through(encoder, job) : job.owner->on_encoded(job);
   }
 
   hw::Cells& cells(PlaneId plane) const { return *cells_[die_of(plane)]; }
@@ -34,14 +43,16 @@ struct Context : Setup {
   Port& port;
   Time now = 0;
   std::uint64_t newest_request = 0;
-  Pool<Job> jobs;
-  Ecc encoder;
+  JobPool jobs;
+  Resource cores, dram, decoder, encoder;
+  Schedule<Job*> served;
   Counters counters;
 
  private:
   std::uint32_t past_bad_blocks(const Place& at) const;
 
   std::vector<hw::Cells*> cells_;
+  std::uint64_t services_ = 0;
 };
 
 }  // namespace nandscope::ftl

@@ -11,7 +11,7 @@ using hw::Op;
 Ftl::Ftl(const hw::Config& hardware, const Config& config, const Policies& policies, Port& port)
     : context_(hardware, config, port),
       allocator_(find_policy(policies.allocation, config.allocation)->make(context_)),
-      first_(context_, *allocator_, *find_policy(policies.gc, config.gc)),
+      first_(context_, [this](Lpn page) { return allocator_->home(page); }, *find_policy(policies.gc, config.gc)),
       space_(context_, first_, *find_policy(policies.gc, config.gc)),
       map_(context_, first_, space_),
       packer_(context_, space_, dispatcher_),
@@ -22,15 +22,11 @@ Ftl::Ftl(const hw::Config& hardware, const Config& config, const Policies& polic
       collector_(context_, space_, map_, dispatcher_, packer_, store_.map_cache(),
                  allocator_->collects_twins()),
       buffer_(config.write_buffer ? std::make_unique<WriteBuffer>(context_, store_) : nullptr),
-      firmware_(context_),
-      decoder_(config.t_ecc_decode, config.ecc_engines, config.ecc_bandwidth),
-      has_timers_(decoder_.takes_time() || config.t_ecc_encode || config.gc_idle_after ||
-                  hardware.nand.ispp.enabled),
       idle_from_(config.gc_idle_after ? config.gc_idle_after : never) {
   if (config.read_ahead) read_ahead_ = std::make_unique<ReadAhead>(context_, [this](Job& job) { read(job); });
   if (config.parity)
     rebuilder_ =
-        std::make_unique<Rebuilder>(context_, space_, dispatcher_, [this](Job& job) { deliver(job); });
+        std::make_unique<Rebuilder>(context_, space_, dispatcher_);
   if (hardware.nand.ispp.enabled) {
     regulator_ = std::make_unique<Regulator>(context_, map_, dispatcher_, store_,
                                              find_policy(policies.cost, config.cost)->make(context_));
@@ -44,9 +40,9 @@ bool Ftl::accept(Request& request, Time now) {
     if (request.placement >= context_.config.placements) return false;
   }
   map_.prefetch(Lpn{context_.by_unit_size.divide(request.next_offset).quotient});
-  firmware_.accept(request, now);
-  ++open_requests_;
-  if (has_timers_) {
+  request.due = pass_firmware(request, now);
+  arrivals_.push_back(request);
+  if (open_requests_++ == 0) {
     idle_from_ = rewrite_from_ = never;
     collector_.set_idle(false);
     if (regulator_) regulator_->set_idle(false);
@@ -54,20 +50,22 @@ bool Ftl::accept(Request& request, Time now) {
   return true;
 }
 
-void Ftl::run(Time now) {
-  context_.now = now;
-  if (has_timers_) finish_coding();
-  while (next_start() <= now) start(firmware_.pop());
-  if (has_timers_) use_idle_time();
-  settle();
+/// A core handles the request and, for a buffered write, waits for its copy, which began as its data came in.
+Time Ftl::pass_firmware(const Request& request, Time now) {
+  Time done = context_.cores.begins(now) + context_.config.t_firmware;
+  if (buffer_ && request.op == RequestOp::write) done = context_.dram.serve(done - request.data_time, request.bytes, 1, done);
+  return context_.cores.serve(now, 0, 1, done);
 }
 
-void Ftl::finish_coding() {
-  while (decoder_.next_due() <= context_.now) on_decoded(decoder_.pop());
-  while (context_.encoder.next_due() <= context_.now) {
-    Job& job = context_.encoder.pop();
-    job.task == Task::collect ? collector_.on_encoded(job) : binder_.submit(job);
+void Ftl::run(Time now) {
+  context_.now = now;
+  while (context_.served.next() <= now) {
+    Job& job = *context_.served.pop();
+    job.op == Op::read ? on_decoded(job) : job.owner->on_encoded(job);
   }
+  while (next_start() <= now) start(pop_front(arrivals_));
+  use_idle_time();
+  settle();
 }
 
 void Ftl::use_idle_time() {
@@ -93,55 +91,77 @@ void Ftl::start(Request& request) {
   } else if (request.op == RequestOp::trim) {
     start_trim(request);
   } else {
-    start_units(request);
+    request.op == RequestOp::read ? start_read(request) : start_write(request);
   }
   binder_.decide();  // Now, so that its writes join the queues ahead of later reads.
   end_part(request);
 }
 
-Job& Ftl::make_job(Request& request, Task task, Lpn lpn) {
-  Job& job = context_.jobs.make(task, lpn, this, request.id);
-  job.host = &request;
-  ++request.parts_left;
-  ++open_units_;
+Job& Ftl::make_job(Request& request, Task task, Lpn lpn, std::uint32_t units) {
+  Job& job = context_.jobs.make(task, lpn, units, request.id, &request);
+  job.client = this;
+  request.parts_left += units;
+  open_units_ += units;
   return job;
 }
 
-void Ftl::start_units(Request& request) {
-  const std::uint32_t size = context_.unit_size, per_entry = context_.units_per_entry;
-  const bool reads = request.op == RequestOp::read;
-  // Without a buffer, a write itself brings along the rest of its mapping units, as writes of no bytes.
-  const bool whole_entries = per_entry > 1 && !reads && !buffer_ && request.bytes;
-  auto [first, column] = context_.by_unit_size.divide(request.offset);
-  std::uint64_t lpn = whole_entries ? first / per_entry * per_entry : first;
-  for (std::uint64_t left = request.bytes; left || (whole_entries && lpn % per_entry); ++lpn) {
-    Job& job = make_job(request, reads ? Task::read : Task::write, Lpn{lpn});
-    if (lpn >= first) {
-      job.column = std::exchange(column, 0);
-      job.bytes = static_cast<std::uint32_t>(std::min<std::uint64_t>(left, size - job.column));
-      left -= job.bytes;
-    }
-    if (regulator_) regulator_->on_access(job);
-    if (reads) {
-      job.note = request.tags.size();
-      request.tags.push_back(zeros_tag);
-      if (!read_ahead_ || !read_ahead_->serve(job)) read(job);
-      continue;
-    }
-    if (read_ahead_) read_ahead_->forget(job.lpn);
-    job.stream = stream_of_placement(request.placement);
-    job.whole = job.bytes == size;
-    job.host_bytes = job.bytes;
-    if (job.bytes) job.edit = Edit::of_write(request.id, job.lpn, job.whole);
-    context_.counters.host_page_writes += job.bytes > 0;
-    if (!buffer_) {
-      store_.submit(job);
-      continue;
-    }
-    buffer_->write(job);
-    if (per_entry == 1 || left == 0 || (lpn + 1) % per_entry == 0) buffer_->balance();
+template <class Action>
+void Ftl::for_each_run(Request& request, Task task, bool singly, Action action) {
+  auto [lpn, column] = context_.by_unit_size.divide(request.offset);
+  for (std::uint64_t left = request.bytes; left > 0; column = 0) {
+    const std::uint64_t most = std::uint64_t{singly ? 1 : context_.rest_of_run(lpn)} * context_.unit_size;
+    const auto bytes = static_cast<std::uint32_t>(std::min(left, most - column));
+    const auto units = static_cast<std::uint32_t>(context_.by_unit_size.divide(column + bytes - 1).quotient + 1);
+    Job& job = make_job(request, task, Lpn{lpn}, units);
+    job.column = column;
+    job.bytes = bytes;
+    left -= bytes;
+    lpn += units;
+    action(job);
   }
-  if (reads && read_ahead_) read_ahead_->follow(request);
+}
+
+void Ftl::start_read(Request& request) {
+  for_each_run(request, Task::read, false, [&](Job& job) {
+    for (std::uint32_t unit = 0; unit < job.units; ++unit) {
+      request.tags.push_back(zeros_tag);
+      if (regulator_) regulator_->on_access(job.lpn_of(unit), false);
+    }
+    read_ahead_ ? read_ahead_->read(job) : read(job);
+  });
+  if (read_ahead_) read_ahead_->follow(request);
+}
+
+void Ftl::start_write(Request& request) {
+  if (request.bytes == 0) return;
+  const std::uint32_t per_entry = context_.units_per_entry;
+  const std::uint64_t first = context_.by_unit_size.divide(request.offset).quotient;
+  const std::uint64_t end = context_.by_unit_size.divide(request.offset + request.bytes - 1).quotient + 1;
+  const auto write = [&](Job& job) {
+    const Lpn lpn = job.lpn;
+    job.stream = stream_of_placement(request.placement);
+    if (read_ahead_) read_ahead_->forget(lpn, lpn + job.units);
+    for (std::uint32_t unit = 0, units = job.units; unit < units; ++unit) {
+      if (regulator_) regulator_->on_access(Lpn{lpn + unit}, true);
+      context_.counters.host_page_writes += job.bytes > 0;
+      if (!buffer_) return write_through(job);
+      buffer_->write(job, unit);
+      if (per_entry == 1 || lpn + 1 == end || (lpn + 1) % per_entry == 0) buffer_->balance();
+    }
+  };
+  // Without a buffer, a write itself brings along the rest of its mapping units, as writes of no bytes.
+  const bool whole_entries = per_entry > 1 && !buffer_;
+  for (std::uint64_t lpn = whole_entries ? first - first % per_entry : first; lpn < first; ++lpn)
+    write(make_job(request, Task::write, Lpn{lpn}));
+  for_each_run(request, Task::write, !buffer_, write);
+  for (std::uint64_t lpn = end; whole_entries && lpn % per_entry; ++lpn) write(make_job(request, Task::write, Lpn{lpn}));
+}
+
+void Ftl::write_through(Job& job) {
+  job.whole = job.bytes == context_.unit_size;
+  job.host_bytes = job.bytes;
+  if (job.bytes) job.edit = Edit::of_write(job.request, job.lpn, job.whole);
+  store_.submit(job);
 }
 
 void Ftl::read(Job& job) { buffer_ ? buffer_->read(job) : store_.submit(job); }
@@ -150,7 +170,7 @@ void Ftl::start_trim(Request& request) {
   const auto [first, end] = trimmed_units(request, context_.unit_size, context_.units_per_entry);
   if (first >= end) return;
   context_.counters.trimmed_pages += end - first;
-  if (read_ahead_) read_ahead_->forget(Lpn{first}, Lpn{end});
+  if (read_ahead_) read_ahead_->forget(first, end);
   if (buffer_) buffer_->discard(Lpn{first}, Lpn{end});
   for (Lpn lpn{first}; (lpn = map_.trim_unwritten(lpn, Lpn{end})) < end; lpn = Lpn{lpn + 1}) {
     if (!store_.try_trim(lpn)) store_.submit(make_job(request, Task::trim, lpn));
@@ -160,19 +180,21 @@ void Ftl::start_trim(Request& request) {
   const std::uint64_t per_page = context_.units_per_map_page;
   for (std::uint64_t unit = first; map_cache && unit < end; unit += per_page - unit % per_page) {
     Job& update = make_job(request, Task::trim, Lpn{unit});
-    if (map_cache->look_up(update)) on_done(update);
+    if (map_cache->look_up(update)) context_.jobs.finish(update);
   }
 }
 
-void Ftl::on_done(Job& job) {
+void Ftl::on_done(const Job& job, std::uint32_t unit) {
   Request& request = *job.host;
   if (job.task == Task::read) {
-    request.tags[job.note] = job.tag;
+    request.tags[job.lpn + unit - context_.by_unit_size.divide(request.offset).quotient] = job.tags[unit];
     request.failed |= job.failed;
     if (request.progress) request.progress->push_back(context_.now);
   }
-  if (request.parts_left == 1) request.times = job.path;
-  context_.jobs.free(job);
+  if (request.parts_left == 1) {
+    request.times = static_cast<const HostJob&>(job).path;
+    request.times.collection = job.collection;
+  }
   --open_units_;
   end_part(request);
 }
@@ -188,66 +210,45 @@ void Ftl::end_part(Request& request) {
   context_.port.respond(request);
 }
 
-void Ftl::complete(hw::Command& command, Time now) {
+void Ftl::complete(hw::Command& answered, Time now) {
   context_.now = now;
-  Job& job = static_cast<Job&>(command);
-  dispatcher_.completed(job);
-  if (regulator_) regulator_->count(job);
-  switch (job.op) {
+  auto& command = static_cast<PageCommand&>(answered);
+  Counters& counters = context_.counters;
+  Job* const first = command.jobs;
+  dispatcher_.completed(command);
+  if (regulator_) regulator_->count(command);
+  switch (command.op) {
     case Op::read:
-      context_.counters.uncorrectable_reads += job.failed;
-      if (job.task != Task::collect) space_.end_read(job.place);
-      if (decoder_.takes_time()) {
-        context_.counters.ecc_time += decoder_.hold(job, now, 1 + job.retries);
-      } else {
-        on_decoded(job);
-      }
+      counters.uncorrectable_reads += command.failed;
+      if (first->task != Task::collect) space_.end_read(command.place);
+      context_.decoder.takes_time() ? context_.send_through(context_.decoder, *first, 1 + command.retries)
+                                    : on_decoded(*first);
       break;
-    case Op::copy_read: context_.jobs.free(job); break;
+    case Op::copy_read: break;
     case Op::program:
-    case Op::copy_program: on_programmed(job); break;
+    case Op::copy_program:
+      ++counters.page_programs;
+      counters.slc_programs += command.slc;
+      if (command.failed) retire(command.place, counters.program_failures);
+      for (const Job* job = first; job && (job = job->next_in_page);) map_.prefetch(job->lpn);
+      hand_back(first);
+      space_.programmed(command.place);
+      break;
     case Op::erase:
-      if (job.failed) retire(job, context_.counters.erase_failures);
-      collector_.on_erased(job);
+      if (command.failed) retire(command.place, counters.erase_failures);
+      hand_back(first);
       break;
   }
   settle();
 }
 
 void Ftl::on_decoded(Job& first) {
-  if (!first.failed || !rebuilder_ || !rebuilder_->take(first)) deliver(first);
+  if (!first.failed || !rebuilder_ || !rebuilder_->take(first)) hand_back(&first);
 }
 
-void Ftl::deliver(Job& first) {
-  const hw::Tag page_tag = first.tag;
-  for (Job* job = &first; job; job = job->rider) {
-    job->tag = page_tag ^ job->key;
-    job->failed = first.failed;
-  }
-  if (first.task == Task::collect) return collector_.on_read(first);
-  for_each_rider(first, [this](Job& job) { store_.on_read(job); });
-}
-
-void Ftl::on_programmed(Job& first) {
-  const Place at = first.place;
-  const Op op = first.op;
-  const bool failed = first.failed;
-  ++context_.counters.page_programs;
-  context_.counters.slc_programs += first.slc;
-  if (failed) retire(first, context_.counters.program_failures);
-  for (const Job* job = first.rider; job; job = job->rider) map_.prefetch(job->lpn);
-  for_each_rider(first, [&](Job& job) {
-    job.op = op;
-    job.failed = failed;
-    if (job.task == Task::write) return store_.on_programmed(job);
-    job.task == Task::collect ? collector_.on_programmed(job) : context_.jobs.free(job);
-  });
-  space_.programmed(at);
-}
-
-void Ftl::retire(const Job& job, std::uint64_t& failures) {
+void Ftl::retire(const Place& at, std::uint64_t& failures) {
   ++failures;
-  if (space_.retire(job.place)) binder_.update_quota(job.place.group);
+  if (space_.retire(at)) binder_.update_quota(at.group);
 }
 
 void Ftl::end_of_requests() {
@@ -288,7 +289,7 @@ void Ftl::settle() {
 
 Stats Ftl::stats() const {
   Stats stats{context_.counters, space_.census(), map_.placed_units(), context_.geometry.page_size,
-              regulator_ ? regulator_->policy().identification() : Identification{}};
+              regulator_ ? regulator_->policy().identification() : Identification{}, context_.resource_uses()};
   for (std::uint64_t* units : {&stats.host_page_writes, &stats.padding_pages, &stats.trimmed_pages,
                                &stats.gc_page_moves, &stats.redirected_pages, &stats.prefilled_pages}) {
     *units = divide_up<std::uint64_t>(*units, context_.units_per_page);

@@ -3,15 +3,14 @@
 #include "ftl/buffer/read_ahead.h"
 #include "ftl/buffer/write_buffer.h"
 #include "ftl/collection/collector.h"
-#include "ftl/core/firmware.h"
 #include "ftl/cost/regulator.h"
 #include "ftl/mapping/rebuilder.h"
 
 namespace nandscope::ftl {
 
-/// The whole translation layer, as plain C++. It splits requests into a job for each unit and steers each job
+/// The whole translation layer, as plain C++. It splits requests into a job for each run of units and steers each job
 /// through the parts. It has no clock: its owner says what time it is, and calls run() again by next_due().
-class Ftl final : public JobClient {
+class Ftl final : JobClient {
  public:
   /// A request waits to start while earlier ones have this many units unfinished, which bounds the memory.
   static constexpr std::uint64_t max_open_units = 1 << 20;
@@ -32,11 +31,7 @@ class Ftl final : public JobClient {
   void on_bus_idle(Time now);
   /// No request will come any more, so there is nothing to collect ahead for.
   void end_of_requests();
-  Time next_due() const {
-    if (!has_timers_) return next_start();
-    return std::min(
-        {next_start(), decoder_.next_due(), context_.encoder.next_due(), idle_from_, rewrite_from_});
-  }
+  Time next_due() const { return std::min({next_start(), context_.served.next(), idle_from_, rewrite_from_}); }
 
   Stats stats() const;
   const Counters& counters() const { return context_.counters; }
@@ -48,21 +43,25 @@ class Ftl final : public JobClient {
  private:
   Time next_start() const {
     const bool blocked = context_.config.in_order && (dispatcher_.queued() || binder_.undecided());
-    return open_units_ < max_open_units && !blocked ? std::max(firmware_.next_due(), context_.now) : never;
+    if (arrivals_.empty() || open_units_ >= max_open_units || blocked) return never;
+    return std::max(arrivals_.front().due, context_.now);
   }
-  void finish_coding();
+  Time pass_firmware(const Request& request, Time now);
   void use_idle_time();
   void start(Request& request);
-  void start_units(Request& request);
+  /// Makes the jobs of a read or write: one for each run or, if `singly`, for each unit.
+  template <class Action>
+  void for_each_run(Request& request, Task task, bool singly, Action action);
+  void start_read(Request& request);
+  void start_write(Request& request);
+  void write_through(Job& job);
   void start_trim(Request& request);
-  Job& make_job(Request& request, Task task, Lpn lpn);
-  void on_done(Job& job) override;
+  Job& make_job(Request& request, Task task, Lpn lpn, std::uint32_t units = 1);
+  void on_done(const Job& job, std::uint32_t unit) override;
   void end_part(Request& request);
   void read(Job& job);
   void on_decoded(Job& first);
-  void deliver(Job& first);
-  void on_programmed(Job& first);
-  void retire(const Job& job, std::uint64_t& failures);
+  void retire(const Place& at, std::uint64_t& failures);
   bool must_drain() const;
   void settle();
 
@@ -80,9 +79,7 @@ class Ftl final : public JobClient {
   std::unique_ptr<ReadAhead> read_ahead_;
   std::unique_ptr<Rebuilder> rebuilder_;
   std::unique_ptr<Regulator> regulator_;  // Only where the NAND has ISPP steps.
-  Firmware firmware_;
-  Ecc decoder_;
-  bool has_timers_;  // Whether anything but a request can fall due.
+  Chain<Request> arrivals_;  // In the firmware, which keeps their order.
   std::uint64_t open_requests_ = 0;
   std::uint64_t open_units_ = 0;
   Time idle_from_;

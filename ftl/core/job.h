@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <utility>
 
 #include "ftl/core/setup.h"
@@ -9,60 +10,107 @@ namespace nandscope::ftl {
 
 struct Job;
 
-/// Whoever starts a job hears of its end, and then owns it again.
+/// Whoever starts a job hears of the end of each of its units. The job is freed after the last.
 class JobClient {
  public:
-  virtual void on_done(Job& job) = 0;
+  virtual void on_done(const Job& job, std::uint32_t unit) = 0;
 
  protected:
   ~JobClient() = default;
+};
+
+/// Whoever sends a job to a die, or to the encoder, gets it back from there.
+class JobOwner {
+ public:
+  virtual void on_flash_done(Job& job) = 0;
+  virtual void on_encoded(Job& /*job*/) {}
+
+ protected:
+  ~JobOwner() = default;
 };
 
 enum class Task : std::uint8_t {
   read,
   write,
   trim,
-  collect,  ///< A step of collection: half of a move, or an erase.
-  pad,      ///< Fills a word line.
+  collect,  ///< A step of garbage collection: a move, or an erase.
   parity,
 };
 
-/// The work on one unit. The first job of a page is also the flash command of their current step, and the
-/// page's other jobs ride on it.
-struct Job : hw::Command {
-  Job() = default;
-  Job(Task its_task, Lpn unit, JobClient* its_client, std::uint64_t served)
-      : task(its_task), lpn(unit), client(its_client) {
-    request = served;
-  }
-
-  Job* rider = nullptr;  ///< The next job of its page.
+/// The work on a *run*: a few consecutive logical units, which travel together as long as they can be treated
+/// alike. One unit is a run of one. A job with no units is an erase, or a *reservation*, which holds a word
+/// line's place in its die's queue until the packer fills it.
+struct Job {
+  Job* next = nullptr;  ///< In its queue.
   Job* previous = nullptr;
-  Job* next = nullptr;
-
-  Task task = Task::read;
-  Stream stream = Stream::host;
-  bool whole = false;     ///< A write that needs nothing of the old unit.
-  bool rewrite = false;   ///< A write that changes only the page's ISPP step.
-  bool buffered = false;  ///< A write that may wait for others to fill its page.
-  bool ticket = false;    ///< Holds a word line's place in its die's queue. Its units board when it is sent.
-  std::uint8_t slot = 0;  ///< Which of its die's operations in flight it belongs to.
-  std::uint32_t host_bytes = 0;  ///< What a write carries of the host's data.
-  Lpn lpn;
-  Edit edit;  ///< What a write does to the unit, or what buffered writes add to a read.
+  Job* next_in_page = nullptr;  ///< Jobs whose units share a flash page share its command.
   JobClient* client = nullptr;
-  Request* host = nullptr;  ///< The request that waits for it, if any.
-  std::uint64_t note = 0;   ///< For the client's own use.
+  JobOwner* owner = nullptr;
+  Request* host = nullptr;  ///< The request that it is a part of, if any. It is then a HostJob.
+
+  Lpn lpn;                    ///< Of its first unit.
+  std::uint64_t request = 0;  ///< As hw::Command::request.
+  Task task = Task::read;
+  hw::Op op = hw::Op::read;  ///< Its latest step.
+  Stream stream = Stream::host;
+  std::uint8_t units = 1;
+  std::uint8_t open_units = 1;  ///< Those that have not ended.
+  bool background = false;      ///< No request waits for it.
+  bool whole = false;           ///< A write that needs nothing of the old unit.
+  bool rewrite = false;         ///< A write that changes only the page's ISPP step.
+  bool buffered = false;        ///< A write that may wait for others to fill its page.
+  bool slc = false;
+  bool failed = false;
+  std::uint32_t host_bytes = 0;  ///< What each unit of a write carries of the host's data.
+
+  /// The units' data. While a page is read or programmed they are *keys*: each XOR the tag of that page.
+  std::array<hw::Tag, Setup::longest_run> tags{};
+  Edit edit;  ///< Of a single unit: what a write does to it, or what buffered writes add to a read.
+  /// The bytes wanted, counted from its first unit's start. Once a read has its place, from the page's.
+  std::uint32_t column = 0, bytes = 0;
 
   Place place;                   ///< A waiting program knows only its group and plane.
-  Ppn source;                    ///< Where a move comes from.
-  GroupId old_group = no_group;  ///< Where a write's unit lives until the write is done.
-  hw::Tag key = 0;               ///< Its unit's tag XOR that of its page.
+  hw::Row row;                   ///< The same, as its die knows it.
+  GroupId old_group = no_group;  ///< Where a write's units live until the write is done.
   std::uint64_t order = 0;       ///< Rises in the order of joining the dies' queues.
+  Ppn source;                    ///< Where a move comes from.
+  std::uint64_t epoch = 0;       ///< The flushes before a buffered write.
   Time since = 0;                ///< When it began to wait for a frame, or for a page.
-  Time first_in_line = never;    ///< When it went to a free die. From then on it waits only for the bus.
+  Time queued = 0;               ///< When it joined its die's queue.
+  Time collection = 0;           ///< How long it has waited for, or behind, garbage collection.
+
+  bool is_reservation() const { return units == 0 && op == hw::Op::program; }
+  bool is_host_read() const { return task == Task::read && !background; }
+  Lpn lpn_of(std::uint32_t unit) const { return Lpn{lpn + unit}; }
+  /// The column and the bytes of one unit.
+  std::pair<std::uint32_t, std::uint32_t> extent(std::uint32_t unit, std::uint32_t unit_size) const {
+    const std::uint32_t first = unit ? 0 : column;
+    return {first, std::min(unit_size, column + bytes - unit * unit_size) - first};
+  }
+  void flip_tags(hw::Tag page) {
+    for (hw::Tag& tag : tags) tag ^= page;
+  }
+};
+
+struct HostJob : Job {
   RequestTimes path;
 };
+
+/// One unit of a job that waits for something.
+struct JobUnit {
+  Job* job;
+  std::uint32_t unit;
+};
+
+/// Gives the jobs of a page back to their owners. They have all failed if the first has.
+inline void hand_back(Job* first) {
+  const bool failed = first && first->failed;
+  while (first) {
+    Job& job = *std::exchange(first, std::exchange(first->next_in_page, nullptr));
+    job.failed = failed;
+    job.owner->on_flash_done(job);
+  }
+}
 
 /// A queue of jobs, which policies walk by `next`. A job is in at most one.
 class JobList {
@@ -71,12 +119,20 @@ class JobList {
   std::size_t size() const { return size_; }
   /// Null if empty.
   Job* front() const { return front_; }
+  Job* back() const { return back_; }
 
   void push(Job& job) {
     job.previous = back_;
     job.next = nullptr;
     (back_ ? back_->next : front_) = &job;
     back_ = &job;
+    ++size_;
+  }
+  void push_front(Job& job) {
+    job.previous = nullptr;
+    job.next = front_;
+    (front_ ? front_->previous : back_) = &job;
+    front_ = &job;
     ++size_;
   }
   void remove(Job& job) {
@@ -95,15 +151,5 @@ class JobList {
   Job* back_ = nullptr;
   std::size_t size_ = 0;
 };
-
-/// Takes a page's jobs apart, and calls `action` with each. That may free or reuse the job.
-template <class Action>
-void for_each_rider(Job& first, Action action) {
-  for (Job* job = &first; job;) {
-    Job* const next = std::exchange(job->rider, nullptr);
-    action(*job);
-    job = next;
-  }
-}
 
 }  // namespace nandscope::ftl

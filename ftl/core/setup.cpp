@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "hw/base/require.h"
 #include "hw/nand/cells.h"
@@ -52,6 +53,7 @@ Setup::Setup(hw::Config hardware_config, Config ftl_config)
       unit_size(ftl::unit_size(geometry, config)),
       units_per_page(geometry.page_size / unit_size),
       units_per_entry(mapping_unit(geometry, config) / unit_size),
+      run_units(std::gcd(units_per_page, longest_run)),
       superblocks(config.superblock != Config::one_plane),
       group_dies(std::clamp(config.superblock, 1U, geometry.total_dies())),
       group_planes(superblocks ? geometry.planes : 1),
@@ -82,7 +84,9 @@ Setup::Setup(hw::Config hardware_config, Config ftl_config)
       by_group_size_(group_size()),
       by_group_dies_(group_dies),
       by_word_line_(word_line),
-      by_block_units_(block_units) {
+      by_block_units_(block_units),
+      by_program_units_(program_units),
+      by_stripe_data_(std::max(config.parity, 2U) - 1) {
   config.gc_own_block |= config.placements > 1 || (config.allocation == "mbm" && config.mbm.gc_block);
   config.keep_first_reads |= hardware.nand.ispp.enabled;  // A page must be somewhere to be rewritten.
   if (!superblocks) return;
@@ -126,20 +130,22 @@ std::uint64_t Setup::quota(std::uint32_t lost_blocks) const {
 
 std::uint32_t Setup::offset_of_data(std::uint32_t number) const {
   if (!config.parity) return number;
-  const std::uint32_t of_data = number / program_units, program = of_data + of_data / (config.parity - 1);
-  return (program - program % group_dies + die_of_program(program)) * program_units + number % program_units;
+  const auto [of_data, in_program] = by_program_units_.divide(number);
+  const auto program = static_cast<std::uint32_t>(of_data + by_stripe_data_.divide(of_data).quotient);
+  return (program - by_group_dies_.divide(program).remainder + die_of_program(program)) * program_units + in_program;
 }
 
 std::uint32_t Setup::data_at(std::uint32_t offset) const {
   if (!config.parity) return offset;
-  const auto [round, die] = by_group_dies_.divide(offset / program_units);
+  const auto [programs, in_program] = by_program_units_.divide(offset);
+  const auto [round, die] = by_group_dies_.divide(programs);
   const std::uint32_t program = program_of(static_cast<std::uint32_t>(round), die);
   return is_parity(program) ? data_units
-                            : (program - program / config.parity) * program_units + offset % program_units;
+                            : (program - program / config.parity) * program_units + in_program;
 }
 
 std::uint32_t Setup::program_of(std::uint32_t round, std::uint32_t die) const {
-  return round * group_dies + (die + group_dies - round % group_dies) % group_dies;
+  return round * group_dies + by_group_dies_.divide(die + group_dies - by_group_dies_.divide(round).remainder).remainder;
 }
 
 std::vector<PlaneId> Setup::stripe_of(const Place& at, bool slc) const {

@@ -36,17 +36,22 @@ constexpr Stream stream_of_placement(std::uint32_t placement) {
                    : Stream::host;
 }
 
-struct Place {
+struct BlockPlace {
   BlockId id;
   GroupId group;
+  std::uint32_t block = 0;  ///< Among a plane's good blocks.
+};
+
+struct Place : BlockPlace {
   PlaneId plane;
-  std::uint32_t block = 0;  ///< Among the plane's good blocks.
   std::uint32_t page = 0;
   std::uint32_t unit = 0;  ///< Within the page.
 };
 
 /// Both configurations, and the figures that follow from them.
 struct Setup {
+  static constexpr std::uint32_t longest_run = 4;
+
   Setup(hw::Config hardware_config, Config ftl_config);
 
   hw::Config hardware;
@@ -60,6 +65,7 @@ struct Setup {
   std::uint32_t unit_size;
   std::uint32_t units_per_page;
   std::uint32_t units_per_entry;  ///< Those of one mapping unit, which are written and trimmed together.
+  std::uint32_t run_units;  ///< A job's units lie within an aligned run of so many: a power of two.
 
   bool superblocks;            ///< A group is whole dies, and its collection is paced.
   std::uint32_t group_dies;    ///< Those that a group's programs go round.
@@ -83,6 +89,8 @@ struct Setup {
   Divisor by_planes, by_planes_per_die, by_pages, by_page_size, by_unit_size, by_units_per_page;
 
   std::uint64_t capacity() const { return host_units * unit_size; }
+  /// The units from this one to the end of its run.
+  std::uint32_t rest_of_run(std::uint64_t lpn) const { return run_units - (lpn & (run_units - 1)); }
   /// Whether no unit of the host's is left to be placed on first touch.
   bool filled() const { return prefill_units == host_units; }
 
@@ -143,22 +151,28 @@ struct Setup {
   BlockId block_id(GroupId group, std::uint32_t block) const {
     return BlockId{std::uint64_t{block} * groups + group};
   }
+  BlockPlace block_at(GroupId group, std::uint32_t block) const { return {block_id(group, block), group, block}; }
+  BlockPlace block_at(Ppn ppn) const {
+    const BlockId id{by_block_units_.divide(ppn).quotient};
+    const auto [block, group] = by_groups_.divide(id);
+    return {id, GroupId{group}, static_cast<std::uint32_t>(block)};
+  }
   Place place(PlaneId plane, std::uint32_t block, std::uint32_t page = 0) const {
     const GroupId group = group_of(plane);
-    return {block_id(group, block), group, plane, block, page};
+    return {block_at(group, block), plane, page};
   }
   /// A block's units are numbered as they are written: by word line, die, page, plane and place in the page.
   Place place(GroupId group, std::uint32_t block, std::uint32_t offset) const {
     const auto [page, unit] = by_units_per_page.divide(offset);
-    Place at{block_id(group, block), group, PlaneId{group}, block, static_cast<std::uint32_t>(page), unit};
+    Place at{block_at(group, block), PlaneId{group}, static_cast<std::uint32_t>(page), unit};
     if (superblocks) spread_over_group(at);
     return at;
   }
   Place place(Ppn ppn) const {
-    const auto [id, offset] = by_block_units_.divide(ppn);
-    const auto [block, group] = by_groups_.divide(id);
-    return place(GroupId{group}, static_cast<std::uint32_t>(block), offset);
+    const BlockPlace at = block_at(ppn);
+    return place(at.group, at.block, offset(at, ppn));
   }
+  std::uint32_t offset(const BlockPlace& at, Ppn ppn) const { return ppn - at.id * block_units; }
   std::uint32_t offset(const Place& at) const {
     return (superblocks ? page_in_group(at) : at.page) * units_per_page + at.unit;
   }
@@ -178,7 +192,7 @@ struct Setup {
   void spread_over_group(Place& at) const;
   std::uint32_t page_in_group(const Place& at) const;
 
-  Divisor by_groups_, by_group_size_, by_group_dies_, by_word_line_, by_block_units_;
+  Divisor by_groups_, by_group_size_, by_group_dies_, by_word_line_, by_block_units_, by_program_units_, by_stripe_data_;
   std::vector<PlaneId> members_;      // Group by group.
   std::vector<std::uint32_t> seats_;  // By plane: its place among them.
 };

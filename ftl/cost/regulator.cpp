@@ -22,32 +22,31 @@ void require_steps(const Setup& setup, const std::string& setting) {
 Regulator::Regulator(Context& context, const PageMap& map, Dispatcher& dispatcher, PageStore& store,
                      std::unique_ptr<CostPolicy> policy)
     : context_(context), map_(map), dispatcher_(dispatcher), store_(store), policy_(std::move(policy)) {
-  dispatcher.before_programs([this](Job& program) { set_step(program); });
+  dispatcher.before_programs([this](PageCommand& program) { set_step(program); });
 }
 
-void Regulator::on_access(const Job& job) {
-  const bool writes = job.task == Task::write;
+void Regulator::on_access(Lpn lpn, bool writes) {
   ++context_.counters.host_accesses;
-  policy_->on_access(job.lpn, writes);
-  if (!writes && policy_->wants_rewrite(job.lpn) && listed_.insert(job.lpn).second)
-    wanted_.push_back(job.lpn);
+  policy_->on_access(lpn, writes);
+  if (!writes && policy_->wants_rewrite(lpn) && listed_.insert(lpn).second) wanted_.push_back(lpn);
 }
 
-void Regulator::set_step(Job& program) {
-  program.step = hw::IsppStep::medium;
-  if (program.task == Task::pad || program.lpn >= context_.host_units) return;
+void Regulator::set_step(PageCommand& program) {
+  if (!program.jobs || program.jobs->lpn >= context_.host_units) return;
   const hw::DieId die = context_.die_of(program.place.plane);
   bool contended = false;
   for (std::uint32_t plane = 0; plane < context_.geometry.planes; ++plane) {
     const PlaneQueues& queues = dispatcher_.waiting(context_.plane_of(die, plane));
     contended |= !queues.reads.empty() || !queues.programs.empty();
   }
-  program.step = policy_->step(program, contended);
+  program.step = policy_->step(*program.jobs, contended);
 }
 
-void Regulator::count(const Job& job) {
+void Regulator::count(const PageCommand& command) {
+  if (!command.jobs) return;
+  const Job& job = *command.jobs;
   if (job.rewrite || job.lpn >= context_.host_units) return;
-  const auto step = static_cast<std::size_t>(job.step);
+  const auto step = static_cast<std::size_t>(command.step);
   if (job.task == Task::read) ++context_.counters.reads_by_step[step];
   if (job.task == Task::write && job.op == hw::Op::program) ++context_.counters.writes_by_step[step];
 }
@@ -71,9 +70,8 @@ void Regulator::rewrite_next() {
   }
 }
 
-void Regulator::on_done(Job& job) {
+void Regulator::on_done(const Job& /*job*/, std::uint32_t /*unit*/) {
   ++context_.counters.rewrites;
-  context_.jobs.free(job);
   rewriting_ = false;
   rewrite_next();
 }

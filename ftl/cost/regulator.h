@@ -17,17 +17,17 @@ class Regulator final : JobClient {
   CostPolicy& policy() const { return *policy_; }
 
   /// A page of a host's read or write is about to start.
-  void on_access(const Job& job);
+  void on_access(Lpn lpn, bool writes);
   /// Counts a command that has finished.
-  void count(const Job& job);
+  void count(const PageCommand& command);
 
   bool has_rewrites() const { return !wanted_.empty(); }
   void set_idle(bool idle);
 
  private:
-  void set_step(Job& program);
+  void set_step(PageCommand& program);
   void rewrite_next();
-  void on_done(Job& job) override;
+  void on_done(const Job& job, std::uint32_t unit) override;
 
   Context& context_;
   const PageMap& map_;

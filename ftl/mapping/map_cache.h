@@ -12,7 +12,7 @@ class PageStore;
 
 /// The cost of a map that lives in flash, with its most recently used pages in RAM (DFTL). Those pages are
 /// logical units beyond the host's, so they are written, collected and waited for like any other.
-class MapCache final : public JobClient {
+class MapCache {
  public:
   MapCache(Context& context, PageStore& store);
 
@@ -23,24 +23,33 @@ class MapCache final : public JobClient {
   void note_move(Lpn lpn);
 
  private:
-  struct Page {
+  /// It is the client of the transfers that bring it in.
+  struct Page final : JobClient {
+    Page(MapCache& its_cache, std::uint64_t its_number) : cache(its_cache), number(its_number) {}
+    void on_done(const Job& job, std::uint32_t /*unit*/) override {
+      job.task == Task::write ? cache.transfer(Task::read, number, *this) : cache.arrive(*this);
+    }
+
+    MapCache& cache;
+    std::uint64_t number;
     enum class State : std::uint8_t { absent, coming, cached };
     State state = State::absent;
     bool dirty = false;
     JobList waiting;
-    std::list<std::uint64_t>::iterator position;
+    std::list<Page*>::iterator position;
   };
 
-  void on_done(Job& job) override;
+  Page& page_at(std::uint64_t number) { return pages_.try_emplace(number, *this, number).first->second; }
+  void arrive(Page& page);
   void make_room();
-  void transfer(Task task, std::uint64_t page, std::uint64_t wanted);
+  void transfer(Task task, std::uint64_t number, Page& wanted);
 
   Context& context_;
   PageStore& store_;
   Divisor by_entries_;
   std::unordered_map<std::uint64_t, Page> pages_;
-  std::list<std::uint64_t> by_last_use_;
-  std::deque<std::uint64_t> without_frame_;
+  std::list<Page*> by_last_use_;
+  std::deque<Page*> without_frame_;
   std::uint64_t free_frames_;
 };
 

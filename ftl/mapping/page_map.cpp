@@ -20,19 +20,40 @@ PageMap::PageMap(Context& context, const FirstContents& first, Space& space)
 
 std::optional<Lpn> PageMap::owner(const Place& at, Ppn ppn) const {
   if (is_preset(at, ppn) && !space_.block(at).placed)
-    return first_.owner(at.group, at.block, static_cast<std::uint32_t>(ppn - context_.ppn(at.id, 0)));
+    return first_.owner(at.group, at.block, context_.offset(at, ppn));
   const std::uint64_t stored = owners_.get(ppn);
   return stored ? std::optional(Lpn{stored - 1}) : std::nullopt;
 }
 
-// The key comes from the place's owner and not from `lpn`, so that a wrong map gives wrong data.
-PageMap::Source PageMap::source(Lpn lpn, Ppn ppn) const {
+std::uint32_t PageMap::run_from(Lpn lpn, std::uint32_t most) const {
+  const Entry entry = stored(lpn);
+  if (locked(lpn)) return 1;
+  if (entry.in_flash()) {
+    if (is_preset(context_.block_at(entry.ppn()), entry.ppn())) return 1;
+    most = std::min(most, context_.units_per_page - context_.by_units_per_page.divide(entry.ppn()).remainder);
+  } else if (!entry.untouched() || context_.config.precondition || lpn + most > context_.prefill_units) {
+    return 1;
+  }
+  const std::uint64_t step = entry.in_flash();
+  std::uint32_t units = 1;
+  while (units < most && entries_.get(lpn + units) == (entry.value_ + units * step) << 1) ++units;
+  return units;
+}
+
+// Keys come from the place's owner and not from `lpn`, so that a wrong map gives wrong data.
+PageMap::Source PageMap::source(Lpn lpn, Ppn ppn, std::uint32_t units) const {
   const Place at = context_.place(ppn);
   const Block& block = space_.block(at);
-  if (!is_preset(at, ppn)) return {at, key(lpn, at, ppn), block.slc};
+  Source found{at, {}, block.slc};
+  if (!is_preset(at, ppn)) {
+    for (std::uint32_t unit = 0; unit < units; ++unit) found.keys[unit] = stored_key(at.unit + unit, Ppn{ppn + unit});
+    return found;
+  }
   const Lpn holder = owner(at, ppn).value_or(Lpn{context_.logical_units});
-  return block.placed ? placed_source(lpn, holder, at.group, at.block)
-                      : Source{at, preset_key(holder, at), false};
+  if (block.placed) return placed_source(lpn, holder, at.group, at.block);
+  const hw::Tag page = context_.cells(at.plane).preset_tag(context_.row(at));
+  for (std::uint32_t unit = 0; unit < units; ++unit) found.keys[unit] = page ^ initial_tag(Lpn{holder + unit});
+  return found;
 }
 
 void PageMap::swap(Lpn a, Lpn b) {

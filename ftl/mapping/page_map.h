@@ -26,10 +26,10 @@ class PageMap {
     std::uint64_t value_;
   };
 
-  /// Where a unit is read, and its key.
+  /// Where a run is read, and its keys.
   struct Source {
     Place place;
-    hw::Tag key;
+    std::array<hw::Tag, Setup::longest_run> keys;
     bool slc;
   };
 
@@ -41,6 +41,16 @@ class PageMap {
     if (first_.holds(lpn)) return Entry{first_.locate(lpn) + first_ppn_value};
     return trimmed_unwritten_.contains(lpn) ? Entry{trimmed_value} : entry;
   }
+  /// The group that holds a unit, or `no_group`. It readies the cache for the unit's replacement.
+  GroupId group_of(Lpn lpn) const {
+    const Entry entry = stored(lpn);
+    if (!entry.in_flash()) return entry.untouched() && first_.holds(lpn) ? first_.group_of(lpn) : no_group;
+    const BlockPlace block = context_.block_at(entry.ppn());
+    space_.prefetch(block);
+    return block.group;
+  }
+  /// How many units from this one on can be read as one: they are unlocked, and lie in order in one page.
+  std::uint32_t run_from(Lpn lpn, std::uint32_t most) const;
   void prefetch(Lpn lpn) const { entries_.prefetch(lpn); }
   /// A job has the unit to itself, and later ones must wait.
   bool locked(Lpn lpn) const { return entries_.get(lpn) & 1; }
@@ -55,26 +65,32 @@ class PageMap {
     return entry.untouched() || (entry.in_flash() && entry.ppn() == ppn);
   }
   /// The key of a valid unit that is read where it lies.
-  hw::Tag key(Lpn tenant, const Place& at, Ppn ppn) const {
-    if (is_preset(at, ppn)) return preset_key(tenant, at);
-    return keys_.size() && (at.unit || context_.config.copyback) ? keys_[key_index(at, ppn)] : 0;
+  hw::Tag key(Lpn lpn, const Place& at, Ppn ppn) const {
+    if (is_preset(at, ppn)) return preset_key(lpn, at);
+    return stored_key(at.unit, ppn);
   }
-  /// How the host's reads find a unit. One placed on first touch is read where a filled drive has it.
-  Source source(Lpn lpn, Ppn ppn) const;
+  /// How the host's reads find a run. A unit placed on first touch is read where a filled drive has it.
+  Source source(Lpn lpn, Ppn ppn, std::uint32_t units = 1) const;
 
-  /// Notes where a unit is that will soon be assigned, as the first contents are slow to work out.
-  void remember(Lpn lpn, Ppn ppn) {
-    if (context_.config.precondition) store(lpn, ppn + first_ppn_value);
+  /// Counts the unit's present copy, if it has one, as invalid.
+  void invalidate(Lpn lpn) {
+    const Entry entry = stored(lpn);
+    if (entry.in_flash()) return space_.invalidate(context_.block_at(entry.ppn()));
+    if (entry.untouched() && first_.holds(lpn)) space_.invalidate(first_.block_of(lpn));
   }
-  /// Any earlier copy of the unit becomes invalid.
-  void assign(Lpn lpn, const Place& at, hw::Tag key) {
-    const Ppn ppn = context_.ppn(at);
-    replace(lpn, ppn + first_ppn_value);
-    owners_.set(ppn, lpn + 1);
-    if (keys_.size() && (at.unit || context_.config.copyback)) keys_.set(key_index(at, ppn), key);
-    space_.validate(at);
+  /// A unit of a job that has been programmed from `ppn` on becomes the valid copy. Invalidate the old one first.
+  void assign(const Job& job, std::uint32_t unit, Ppn ppn) {
+    const std::uint32_t in_page = job.place.unit + unit;
+    ppn = Ppn{ppn + unit};
+    store(job.lpn_of(unit), ppn + first_ppn_value);
+    owners_.set(ppn, job.lpn + unit + 1);
+    if (has_key(in_page)) keys_.set(key_index(in_page, ppn), job.tags[unit]);
+    space_.validate(job.place);
   }
-  void trim(Lpn lpn) { replace(lpn, trimmed_value); }
+  void trim(Lpn lpn) {
+    invalidate(lpn);
+    store(lpn, trimmed_value);
+  }
   /// Trims the host's units from `first` on for as long as they were never written and no job holds them.
   /// Returns the one at which it stopped, or `end`.
   Lpn trim_unwritten(Lpn first, Lpn end) {
@@ -137,27 +153,22 @@ class PageMap {
 
   Entry stored(Lpn lpn) const { return Entry{entries_.get(lpn) >> 1}; }
   void store(Lpn lpn, std::uint64_t value) { entries_.set(lpn, value << 1 | locked(lpn)); }
-  bool is_preset(const Place& at, Ppn ppn) const {
-    return ppn - context_.ppn(at.id, 0) < space_.block(at).preset;
-  }
+  bool is_preset(const BlockPlace& at, Ppn ppn) const { return context_.offset(at, ppn) < space_.block(at).preset; }
   hw::Tag preset_key(Lpn owner, const Place& at) const {
     return context_.cells(at.plane).preset_tag(context_.row(at)) ^ initial_tag(owner);
   }
   /// A page's first unit has the page's tag, and so needs no key, unless the die has copied the page.
-  std::uint64_t key_index(const Place& at, Ppn ppn) const {
-    return context_.config.copyback ? ppn
-                                    : ppn - 1 - context_.by_units_per_page.divide(ppn - at.unit).quotient;
+  bool has_key(std::uint32_t in_page) const { return in_page || context_.config.copyback; }
+  std::uint64_t key_index(std::uint32_t in_page, Ppn ppn) const {
+    return context_.config.copyback ? ppn : ppn - 1 - context_.by_units_per_page.divide(ppn - in_page).quotient;
+  }
+  hw::Tag stored_key(std::uint32_t in_page, Ppn ppn) const {
+    return has_key(in_page) ? keys_[key_index(in_page, ppn)] : 0;
   }
 
   Source placed_source(Lpn lpn, Lpn holder, GroupId group, std::uint32_t block) const {
     const Place at = context_.place(group, block, first_.filled_offset(lpn));
-    return {at, preset_key(holder, at), false};
-  }
-
-  void replace(Lpn lpn, std::uint64_t value) {
-    const Entry old = (*this)[lpn];
-    store(lpn, value);
-    if (old.in_flash()) space_.invalidate(context_.place(old.ppn()));
+    return {at, {preset_key(holder, at)}, false};
   }
 
   Context& context_;

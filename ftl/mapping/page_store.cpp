@@ -15,21 +15,27 @@ PageStore::PageStore(Context& context, Space& space, PageMap& map, Binder& binde
       dispatcher_(dispatcher),
       packer_(packer),
       map_cache_(context.config.map_cache ? std::make_unique<MapCache>(context, *this) : nullptr),
-      unplaced_(context.groups) {}
+      unplaced_(context.groups),
+      takes_runs_(binder.takes_runs() && !map_cache_ && !context.encoder.takes_time()) {}
 
 void PageStore::submit(Job& job) {
-  const Lpn lpn = job.lpn;
-  if (map_.locked(lpn)) {
-    held_up_ += !job.buffered;
-    return behind_lock_[lpn].push(job);
-  }
-  if (start(job)) map_.lock(lpn);
+  job.owner = this;
+  const auto length = [this](const Job& read) { return map_cache_ ? 1 : map_.run_from(read.lpn, read.units); };
+  context_.jobs.in_pieces(job, length, [this](Job& piece) {
+    const Lpn lpn = piece.lpn;
+    if (map_.locked(lpn)) {
+      held_up_ += !piece.buffered;
+      behind_lock_[lpn].push(piece);
+    } else if (start(piece)) {
+      map_.lock(lpn);
+    }
+  });
 }
 
 bool PageStore::start(Job& job) {
   if (job.task == Task::trim) {
     drop(job.lpn);
-    job.client->on_done(job);
+    context_.jobs.finish(job);
     return false;
   }
   if (map_cache_ && job.lpn < context_.host_units && !map_cache_->look_up(job)) return true;
@@ -37,23 +43,18 @@ bool PageStore::start(Job& job) {
 }
 
 bool PageStore::access(Job& job) {
-  const PageMap::Entry entry = map_[job.lpn];
-  if (job.task == Task::write && (job.whole || entry.trimmed())) {
-    if (entry.in_flash()) {
-      const Place old = context_.place(entry.ppn());
-      job.old_group = old.group;
-      space_.prefetch(old);
-      map_.remember(job.lpn, entry.ppn());
-    }
+  if (job.task == Task::write && (job.whole || map_[job.lpn].trimmed())) {
+    job.old_group = map_.group_of(job.lpn);
     program(job, zeros_tag);
     return true;
   }
+  const PageMap::Entry entry = map_[job.lpn];
   if (entry.trimmed()) {
-    job.tag = job.edit.applied_to(zeros_tag);
-    job.client->on_done(job);
+    job.tags[0] = job.edit.applied_to(zeros_tag);
+    context_.jobs.finish(job);
     return false;
   }
-  if (entry.in_flash()) return read_flash(job, map_.source(job.lpn, entry.ppn()));
+  if (entry.in_flash()) return read_flash(job, map_.source(job.lpn, entry.ppn(), job.units));
   if (job.task == Task::read && !context_.config.keep_first_reads) {
     if (const auto source = map_.stand_in(job.lpn, binder_.home(job.lpn))) return read_flash(job, *source);
   }
@@ -67,7 +68,7 @@ bool PageStore::access(Job& job) {
 bool PageStore::read_flash(Job& job, const PageMap::Source& source) {
   const Place& at = source.place;
   job.place = at;
-  job.key = source.key;
+  job.tags = source.keys;
   job.slc = source.slc;
   const bool writes = job.task == Task::write;
   if (writes) {
@@ -77,26 +78,26 @@ bool PageStore::read_flash(Job& job, const PageMap::Source& source) {
     job.bytes = context_.unit_size;
   }
   job.column += at.unit * context_.unit_size;
-  if (context_.units_per_page > 1 && ride_last_read(job)) return writes;
+  if (context_.units_per_page > 1 && share_last_read(job)) return writes;
   space_.begin_read(at);
   dispatcher_.enqueue(job, hw::Op::read);
   return writes;
 }
 
 /// Units of one request that lie in one page share a read.
-bool PageStore::ride_last_read(Job& job) {
+bool PageStore::share_last_read(Job& job) {
   Job* const last =
       std::exchange(sent_before_last_read_, dispatcher_.sent()) == dispatcher_.sent() ? last_read_ : nullptr;
   if (!last || last->place.id != job.place.id || last->place.plane != job.place.plane ||
       last->place.page != job.place.page || last->request != job.request || last->task != job.task ||
       last->background != job.background) {
-    last_read_ = last_rider_ = &job;
+    last_read_ = last_in_page_ = &job;
     return false;
   }
   const std::uint32_t end = std::max(last->column + last->bytes, job.column + job.bytes);
   last->column = std::min(last->column, job.column);
   last->bytes = end - last->column;
-  std::exchange(last_rider_, &job)->rider = &job;
+  std::exchange(last_in_page_, &job)->next_in_page = &job;
   return true;
 }
 
@@ -105,27 +106,31 @@ void PageStore::resume(Job& job) {
   if (!access(job)) release(lpn);
 }
 
-void PageStore::on_read(Job& job) {
-  if (job.task == Task::write) return program(job, job.tag);
-  job.tag = job.edit.applied_to(job.tag);
-  job.client->on_done(job);
+void PageStore::on_flash_done(Job& job) {
+  if (job.op == hw::Op::program) return job.failed ? binder_.resubmit(job) : commit(job);
+  if (job.task == Task::write) return program(job, job.tags[0]);
+  job.tags[0] = job.edit.applied_to(job.tags[0]);
+  for (std::uint32_t unit = 0, units = job.units; unit < units; ++unit) context_.jobs.finish(job, unit);
 }
 
 void PageStore::program(Job& job, hw::Tag old) {
-  job.tag = job.edit.applied_to(old);
-  if (!context_.encoder.takes_time()) return binder_.submit(job);
-  context_.encoder.hold(job, context_.now);
+  job.tags[0] = job.edit.applied_to(old);
+  context_.encode(job);
 }
 
-void PageStore::on_programmed(Job& job) {
-  if (job.failed) return binder_.resubmit(job);
-  map_.assign(job.lpn, job.place, job.key);
-  context_.counters.host_bytes += job.host_bytes;
-  binder_.commit(job);
-  context_.counters.die_writes[context_.die_of(job.place.plane)] +=
-      job.lpn < context_.host_units && !job.rewrite;
-  release(job.lpn);
-  job.client->on_done(job);
+void PageStore::commit(Job& write) {
+  const Ppn ppn = context_.ppn(write.place);
+  const hw::DieId die = context_.die_of(write.place.plane);
+  for (std::uint32_t unit = 0, units = write.units; unit < units; ++unit) {
+    const Lpn lpn = write.lpn_of(unit);
+    map_.invalidate(lpn);
+    map_.assign(write, unit, ppn);
+    context_.counters.host_bytes += write.host_bytes;
+    context_.counters.die_writes[die] += lpn < context_.host_units && !write.rewrite;
+    binder_.commit(write);
+    release(lpn);
+    context_.jobs.finish(write, unit);
+  }
 }
 
 // The lock stays on while the queue is served, so that jobs submitted meanwhile go to its end.
@@ -148,11 +153,10 @@ bool PageStore::try_trim(Lpn lpn) {
 }
 
 void PageStore::drop(Lpn lpn) {
-  const PageMap::Entry entry = map_[lpn];
+  const GroupId group = map_.group_of(lpn);
   map_.trim(lpn);
-  if (!entry.in_flash()) return;
-  const GroupId group = context_.place(entry.ppn()).group;
-  binder_.remove_tenant(group);
+  if (group == no_group) return;
+  binder_.unbook(group);
   if (!context_.superblocks || packer_.waits_for_room()) space_.changed.add(group);
 }
 
@@ -165,7 +169,7 @@ hw::Tag PageStore::peek(Lpn lpn) const {
   const PageMap::Entry entry = map_[lpn];
   if (!entry.in_flash()) return entry.trimmed() ? zeros_tag : initial_tag(lpn);
   const PageMap::Source source = map_.source(lpn, entry.ppn());
-  return context_.cells(source.place.plane).tag(context_.row(source.place)) ^ source.key;
+  return context_.cells(source.place.plane).tag(context_.row(source.place)) ^ source.keys[0];
 }
 
 void PageStore::review(GroupId group) {
@@ -173,13 +177,14 @@ void PageStore::review(GroupId group) {
   if (binder_.overfull(group)) {
     for (JobList writes = packer_.withdraw(group); !writes.empty();) binder_.resubmit(writes.pop());
     for (JobList jobs = std::exchange(unplaced, {}); !jobs.empty();) {
-      binder_.remove_tenant(group);
+      binder_.unbook(group);
       resume(jobs.pop());
     }
   }
   while (!unplaced.empty() && space_.may_place(group)) {
     Job& job = unplaced.pop();
-    if (!read_flash(job, map_.place(job.lpn, group))) release(job.lpn);
+    const Lpn lpn = job.lpn;
+    if (!read_flash(job, map_.place(lpn, group))) release(lpn);
   }
 }
 

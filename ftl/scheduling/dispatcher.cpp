@@ -9,6 +9,21 @@ namespace nandscope::ftl {
 
 using hw::Op;
 
+namespace {
+
+void add_to_path(RequestTimes& path, const PageCommand& command) {
+  const hw::CommandTimes& times = command.times;
+  path.reached_flash = true;
+  path.die = command.die;
+  path.command += times.command;
+  path.array += times.array;
+  path.notice += times.notice;
+  path.transfer += times.transfer;
+  path.bus_wait += times.started - std::min(command.first_in_line, times.started) + times.bus_wait;
+}
+
+}  // namespace
+
 Dispatcher::Dispatcher(Context& context, Space& space, Packer& packer, std::unique_ptr<Scheduler> scheduler)
     : context_(context),
       space_(space),
@@ -36,12 +51,10 @@ void Dispatcher::enqueue(Job& job, Op op) {
   const hw::DieId id = context_.die_of(job.place.plane);
   Die& die = dies_[id];
   job.op = op;
-  job.die = die.address;
   job.row = context_.row(job.place);
   job.order = order_++;
   job.queued = context_.now;
-  job.host_read = job.task == Task::read && !job.background;
-  job.path.collection -= die.time_collecting(context_.now);
+  job.collection -= die.time_collecting(context_.now);
   (queues_[job.place.plane].*Operation::queue_of(job)).push(job);
   die.collection_waiting += job.task == Task::collect;
   queued_ += job.task != Task::collect;
@@ -54,7 +67,7 @@ JobList Dispatcher::withdraw_programs(PlaneId plane) {
   const hw::DieId id = context_.die_of(plane);
   const JobList programs = std::exchange(queues_[plane].programs, {});
   for (Job* job = programs.front(); job; job = job->next) {
-    job->path.collection += dies_[id].time_collecting(context_.now);
+    job->collection += dies_[id].time_collecting(context_.now);
     change_load(id, -1);
     --queued_;
     --programs_;
@@ -62,42 +75,35 @@ JobList Dispatcher::withdraw_programs(PlaneId plane) {
   return programs;
 }
 
-void Dispatcher::completed(Job& job) {
-  const hw::DieId id = context_.die_of(job.place.plane);
+void Dispatcher::completed(PageCommand& command) {
+  const hw::DieId id = context_.die_of(command.place.plane);
   Die& die = dies_[id];
-  Slot& slot = die.slots[job.slot];
+  Slot& slot = die.slots[command.slot];
   if (is_full(die)) die.bar_on_reads = {hw::Hold::no_room, context_.now};
   --slot.commands;
   --die.in_flight;
   if (slot.collects && --die.collection_in_flight == 0) die.collection_time += context_.now;
-  if (job.slot != urgent_slot) {
+  if (command.slot != urgent_slot) {
     if (std::exchange(die.urgent_reads, 0) >= context_.config.max_overtakes)
       die.bar_on_reads = {hw::Hold::overtakes, context_.now};
     if (slot.op == Op::copy_read) die.bar_on_reads = {hw::Hold::copyback, context_.now};
   }
   change_load(id, -1);
   if (die.held && die.in_flight == 0) release_package(id / context_.geometry.dies);
-  const bool frees_plane = independent_ && job.op == Op::read;
-  queues_[job.place.plane].reading -= frees_plane;
+  const bool frees_plane = independent_ && command.op == Op::read;
+  queues_[command.place.plane].reading -= frees_plane;
   if ((slot.commands == 0 || frees_plane) && die.load > die.in_flight) wake(id);
-  programs_ -= job.op == Op::program;
-  die.collection_in_ecc += job.task == Task::collect && job.op == Op::read && !context_.superblocks;
-  for (Job* rider = &job; rider; rider = rider->rider) {
-    if (rider->host) add_to_path(*rider, job);
+  programs_ -= command.op == Op::program;
+  const bool reads = command.op == Op::read;
+  for (Job* job = command.jobs; job; job = job->next_in_page) {
+    die.collection_in_ecc += reads && job->task == Task::collect && !context_.superblocks;
+    if (reads || command.failed) job->flip_tags(command.tag);
+    if (!job->host) continue;
+    add_to_path(static_cast<HostJob*>(job)->path, command);
+    if (reads) job->collection = command.jobs->collection;
   }
-}
-
-void Dispatcher::add_to_path(Job& job, const Job& command) const {
-  const hw::CommandTimes& times = command.times;
-  RequestTimes& path = job.path;
-  path.reached_flash = true;
-  path.die = command.die;
-  path.command += times.command;
-  path.array += times.array;
-  path.notice += times.notice;
-  path.transfer += times.transfer;
-  path.bus_wait += times.started - std::min(command.first_in_line, times.started) + times.bus_wait;
-  if (command.op == Op::read) path.collection = command.path.collection;
+  if (command.jobs) command.jobs->failed = command.failed;
+  commands_.free(command);
 }
 
 void Dispatcher::coded(const Job& job) {
@@ -194,7 +200,7 @@ std::uint32_t Dispatcher::longest_waiting(std::uint32_t package) const {
       if (head && (!oldest || head->order < oldest->order)) oldest = head;
     }
   }
-  return oldest ? oldest->die.die : 0;
+  return oldest ? dies_[context_.die_of(oldest->place.plane)].address.die : 0;
 }
 
 void Dispatcher::hold_package(std::uint32_t number, bool held) {
@@ -260,7 +266,7 @@ void Dispatcher::add_late_planes(Die& die) {
     if (space_.next_page(head->place.plane, head->stream) != die.program.front().page) continue;
     if (context_.port.still_loading(die.address)) next_.add(*head);
   }
-  for (Job* job : next_.members_) job->first_in_line = context_.now;
+  next_in_line_at_ = context_.now;
   queued_ -= next_.members_.size();
   if (!next_.members_.empty()) send_programs(die, die.newest_slot);
 }
@@ -313,7 +319,7 @@ void Dispatcher::send_operation(Die& die, std::uint8_t slot) {
   die.slots[slot].op = first.op;
   die.slots[slot].collects = collects;
   const bool next_in_line = (slot > urgent_slot ? die.at_work() : die.in_flight) == 0;
-  for (Job* job : members) job->first_in_line = next_in_line ? context_.now : never;
+  next_in_line_at_ = next_in_line ? context_.now : never;
   if (collects) die.collection_waiting -= members.size();
   queued_ -= collects ? 0 : members.size();
 
@@ -330,18 +336,16 @@ void Dispatcher::send_operation(Die& die, std::uint8_t slot) {
     return send_programs(die, slot);
   }
   for (Job* job : members) {
-    job->path.collection += die.time_collecting(context_.now);
+    job->collection += die.time_collecting(context_.now);
     queues_[job->place.plane].reading += independent_ && job->op == Op::read;
-    job->held_by = job->host_read ? hold_on_read(die, *job) : die.hold;
-    send(die, *job, slot);
-  }
-  if (first.op == Op::copy_read) {
-    Job& program = context_.background_job(Task::collect, first.lpn, nullptr);
-    program.op = Op::copy_program;
-    program.source = first.source;
-    program.key = first.key;
+    const bool copies = job->op == Op::copy_read;
+    PageCommand& command = command_for(die, *job, copies ? nullptr : job);
+    if ((command.host_read = job->is_host_read())) command.held_by = hold_on_read(die, *job);
+    send(die, command, slot);
+    if (!copies) continue;
+    job->op = Op::copy_program;
     change_load(next_.die_, 1);
-    send_page(die, program, first, slot);
+    send_page(die, *job, job, slot);
   }
   members.clear();
 }
@@ -349,11 +353,11 @@ void Dispatcher::send_operation(Die& die, std::uint8_t slot) {
 void Dispatcher::send_programs(Die& die, std::uint8_t slot) {
   std::vector<Job*>& members = next_.members_;
   for (Job* job : members) {
-    job->path.collection += die.time_collecting(context_.now);
+    job->collection += die.time_collecting(context_.now);
     die.program.push_back(job->row);
   }
-  if (!members.front()->ticket) {
-    for (Job* job : members) send_page(die, *job, *job, slot);
+  if (!members.front()->is_reservation()) {
+    for (Job* job : members) send_page(die, *job, job, slot);
     return members.clear();
   }
   const std::uint32_t pages = context_.pages_per_program(members.front()->stream);
@@ -361,44 +365,62 @@ void Dispatcher::send_programs(Die& die, std::uint8_t slot) {
   change_load(next_.die_, static_cast<int>(more));
   programs_ += more;
   for (std::uint32_t page = 0; page < pages; ++page) {
-    for (const Job* ticket : members) {
-      Job& first = packer_.board(*ticket);
-      first.op = Op::program;
-      send_page(die, first, *ticket, slot);
-    }
+    for (Job* reservation : members) send_page(die, *reservation, packer_.fill_page(*reservation), slot);
   }
-  for (Job* ticket : members) context_.jobs.free(*ticket);
+  for (Job* reservation : members) context_.jobs.free(*reservation);
   members.clear();
 }
 
-void Dispatcher::send_page(Die& die, Job& first, const Job& ticket, std::uint8_t slot) {
-  first.slc = ticket.stream == Stream::cache;
-  first.first_in_line = ticket.first_in_line;
-  first.queued = ticket.queued;
-  first.held_by = die.hold;
-  Place at = space_.take(ticket.place.plane, ticket.stream);
-  for (Job* job = &first; job; job = job->rider, ++at.unit) job->place = at;
-  first.die = die.address;
-  first.row = context_.row(at);
-  first.column = 0;
-  first.bytes = context_.geometry.page_size;
-  if (before_program_) before_program_(first);
-  send(die, first, slot);
+/// `member` has waited in the die's queue, and `jobs` are those that the command serves.
+PageCommand& Dispatcher::command_for(const Die& die, Job& member, Job* jobs) {
+  Job& first = jobs ? *jobs : member;
+  PageCommand& command = commands_.make();
+  command.op = member.op;
+  command.slc = member.slc;
+  command.die = die.address;
+  command.row = member.row;
+  command.column = member.column;
+  command.bytes = member.bytes;
+  command.background = first.background || first.task == Task::parity;
+  command.request = command.background ? context_.newest_request : first.request;
+  if (jobs) first.request = command.request;
+  command.held_by = die.hold;
+  command.queued = member.queued;
+  command.jobs = jobs;
+  command.place = member.place;
+  command.first_in_line = next_in_line_at_;
+  // In deep queues, what the die's next turn and the job's end will need has long left the cache.
+  if (first.next) prefetch(first.next, first.next + 1);
+  if (first.host) prefetch(first.host, first.host + 1);
+  return command;
 }
 
-void Dispatcher::send(Die& die, Job& job, std::uint8_t slot) {
-  job.slot = slot;
-  job.urgent = slot == urgent_slot;
-  job.collects = die.slots[slot].collects;
+void Dispatcher::send_page(Die& die, Job& member, Job* jobs, std::uint8_t slot) {
+  PageCommand& command = command_for(die, member, jobs);
+  Place at = command.place = space_.take(member.place.plane, member.stream);
+  command.row = context_.row(at);
+  command.column = 0;
+  command.bytes = context_.geometry.page_size;
+  if (jobs && command.op == Op::program) command.tag = jobs->tags[0];
+  for (Job* job = jobs; job; job = job->next_in_page) {
+    job->op = command.op;
+    job->place = at;
+    job->flip_tags(command.tag);
+    at.unit += job->units;
+  }
+  if (before_program_) before_program_(command);
+  send(die, command, slot);
+}
+
+void Dispatcher::send(Die& die, PageCommand& command, std::uint8_t slot) {
+  command.slot = slot;
+  command.urgent = slot == urgent_slot;
+  command.collects = die.slots[slot].collects;
   ++sent_;
-  if (job.background) job.request = context_.newest_request;
   ++die.slots[slot].commands;
   ++die.in_flight;
-  if (die.slots[slot].collects && die.collection_in_flight++ == 0) die.collection_time -= context_.now;
-  // In deep queues, what the die's next turn and the job's end will need has long left the cache.
-  if (job.next) prefetch(job.next, job.next + 1);
-  if (job.host) prefetch(job.host, job.host + 1);
-  context_.port.send(job);
+  if (command.collects && die.collection_in_flight++ == 0) die.collection_time -= context_.now;
+  context_.port.send(command);
 }
 
 void Dispatcher::describe_waits(std::vector<std::string>& lines) const {

@@ -1,8 +1,17 @@
 #pragma once
 
+#include "ftl/scheduling/packer.h"
 #include "ftl/scheduling/scheduler.h"
 
 namespace nandscope::ftl {
+
+/// The flash command for one page, or for one block of an erase.
+struct PageCommand : hw::Command {
+  Job* jobs = nullptr;  ///< Null for padding, parity, and the read of a copyback.
+  Place place;
+  Time first_in_line = never;  ///< When it went to a free die. From then on it waits only for the bus.
+  std::uint8_t slot = 0;       ///< Which of its die's operations in flight it belongs to.
+};
 
 /// Keeps the dies' queues, and hands each die one array operation at a time. A program gets its page only
 /// then, so pages are written in order whatever the scheduler does.
@@ -14,9 +23,9 @@ class Dispatcher {
   void enqueue(Job& job, hw::Op op);
   /// Takes back the programs that wait for a plane, other than collection's.
   JobList withdraw_programs(PlaneId plane);
-  /// Takes note that the controller has answered a job.
-  void completed(Job& job);
-  /// A page that collection has read is through ECC. A lone plane's die waits for that.
+  /// Takes note that the controller has answered a command. It stays valid until the next is sent.
+  void completed(PageCommand& command);
+  /// A unit that collection has read is through ECC. A lone plane's die waits for that.
   void coded(const Job& job);
 
   /// Has a die looked at again.
@@ -38,7 +47,7 @@ class Dispatcher {
   /// Has `watcher` called after each change of a die's load.
   void watch_loads(std::function<void(hw::DieId)> watcher) { watcher_ = std::move(watcher); }
   /// Has `hook` called with each program just before it is sent.
-  void before_programs(std::function<void(Job&)> hook) { before_program_ = std::move(hook); }
+  void before_programs(std::function<void(PageCommand&)> hook) { before_program_ = std::move(hook); }
 
   void describe_waits(std::vector<std::string>& lines) const;
 
@@ -110,9 +119,9 @@ class Dispatcher {
   void add_late_planes(Die& die);
   void send_operation(Die& die, std::uint8_t slot);
   void send_programs(Die& die, std::uint8_t slot);
-  void send_page(Die& die, Job& first, const Job& ticket, std::uint8_t slot);
-  void send(Die& die, Job& job, std::uint8_t slot);
-  void add_to_path(Job& job, const Job& command) const;
+  PageCommand& command_for(const Die& die, Job& member, Job* jobs);
+  void send_page(Die& die, Job& member, Job* jobs, std::uint8_t slot);
+  void send(Die& die, PageCommand& command, std::uint8_t slot);
   void change_load(hw::DieId die, int change);
 
   Context& context_;
@@ -127,12 +136,14 @@ class Dispatcher {
   std::vector<Package> packages_;  // Empty without ftl.whole_packages.
   Worklist<hw::DieId> awake_;
   Operation next_;
+  Time next_in_line_at_ = never;  // For the commands of next_.
+  Pool<PageCommand> commands_;
   std::uint64_t order_ = 0;
   std::uint64_t queued_ = 0;
   std::uint64_t programs_ = 0;
   std::uint64_t sent_ = 0;
   std::function<void(hw::DieId)> watcher_;
-  std::function<void(Job&)> before_program_;
+  std::function<void(PageCommand&)> before_program_;
 };
 
 }  // namespace nandscope::ftl

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
-#include "ftl/scheduling/packer.h"
+#include "ftl/core/job.h"
 
 namespace nandscope::ftl {
+
+class Packer;
+class Space;
 
 /// The jobs that wait for one plane, oldest first.
 struct PlaneQueues {
@@ -28,15 +32,10 @@ class Operation {
   const PlaneQueues& waiting(std::uint32_t plane) const { return queues_[plane]; }
 
   /// False while the plane's next program has to wait: for collection or, on a die at work, for more data.
-  bool can_program(std::uint32_t plane) const {
-    const Job* head = queues_[plane].programs.front();
-    return head ? can_go(*head) : has_page(setup_.plane_of(die_, plane), Stream::host);
-  }
+  bool can_program(std::uint32_t plane) const;
 
   /// The number in its block of the page that the plane's next program gets.
-  std::uint32_t next_page(std::uint32_t plane) const {
-    return space_.next_page(setup_.plane_of(die_, plane), Stream::host);
-  }
+  std::uint32_t next_page(std::uint32_t plane) const;
 
   /// Null if there is none.
   Job* oldest_read() const {
@@ -47,7 +46,7 @@ class Operation {
     Job* best = nullptr;
     for (std::uint32_t plane = 0; plane < planes(); ++plane) {
       Job* read = is_reading(plane) ? nullptr : queues_[plane].reads.front();
-      while (read && !read->host_read) read = read->next;
+      while (read && !read->is_host_read()) read = read->next;
       if (read && (!best || read->order < best->order)) best = read;
     }
     return best;
@@ -70,19 +69,7 @@ class Operation {
   }
 
   /// Takes a waiting job out of its queue, if it can go now and in one operation with those added so far.
-  bool add(Job& job) {
-    if (must_wait(job)) return false;
-    if (job.op == hw::Op::program) {
-      if (job.task == Task::write && !can_go(job)) return false;
-      job.row.page = space_.next_page(job.place.plane, job.stream);
-    }
-    for (const Job* member : members_) {
-      if (member->row.plane == job.row.plane || !hw::can_join(setup_.hardware, *member, job)) return false;
-    }
-    (queues_[job.row.plane].*queue_of(job)).remove(job);
-    members_.push_back(&job);
-    return true;
-  }
+  bool add(Job& job);
 
   /// Adds a job, and the head of each other plane's like queue where that makes a multi-plane operation.
   void add_with_partners(Job& job) {
@@ -103,13 +90,7 @@ class Operation {
   }
 
   bool is_reading(std::uint32_t plane) const { return queues_[plane].reading && !urgent_; }
-  bool has_page(PlaneId plane, Stream stream) const {
-    return !space_.pressed(plane) && space_.has_room(plane, stream);
-  }
-  bool can_go(const Job& program) const {
-    return has_page(program.place.plane, program.stream) &&
-           (!die_works_ || !program.ticket || packer_.can_fill(program));
-  }
+  bool can_go(const Job& program) const;
 
   template <class Eligible>
   Job* oldest(Queue queue, Eligible eligible) const {

@@ -11,31 +11,40 @@ Packer::Packer(Context& context, Space& space, Dispatcher& dispatcher)
       space_(space),
       dispatcher_(dispatcher),
       packs_(context.superblocks || context.program_units > 1),
-      trays_(std::size_t{context.groups} * context.streams),
-      leftovers_(trays_.size()) {}
+      queues_(std::size_t{context.groups} * context.streams),
+      leftovers_(queues_.size()) {}
 
 void Packer::add(Job& job) {
-  job.key = 0;
   if (!packs_) {
     job.place.plane = PlaneId{job.place.group};
     return dispatcher_.enqueue(job, hw::Op::program);
   }
-  Tray& tray = trays_[index(job.place.group, job.stream)];
+  WriteQueue& queue = queues_[index(job.place.group, job.stream)];
   job.since = context_.now;
-  tray.jobs.push(job);
-  tray.hurried |= job.task == Task::write && !job.buffered;
-  issue_tickets(job.place.group, job.stream);
+  queue.jobs.push(job);
+  queue.hurried |= job.task == Task::write && !job.buffered;
+  for (std::uint32_t unit = 0; unit < job.units; ++unit) {
+    ++queue.units;
+    reserve(job.place.group, job.stream);
+  }
+}
+
+Job& Packer::take(WriteQueue& queue, std::int64_t most) {
+  Job& job = queue.jobs.pop();
+  if (job.units > most) queue.jobs.push_front(*context_.jobs.split(job, most));
+  queue.units -= job.units;
+  return job;
 }
 
 void Packer::hurry(GroupId group, Stream stream) {
-  trays_[index(group, stream)].hurried = true;
-  issue_tickets(group, stream);
+  queues_[index(group, stream)].hurried = true;
+  reserve(group, stream);
 }
 
 void Packer::drain() {
   while (!leftovers_.empty()) {
-    const std::uint32_t tray = leftovers_.pop();
-    hurry(GroupId{tray / context_.streams}, static_cast<Stream>(tray % context_.streams));
+    const std::uint32_t queue = leftovers_.pop();
+    hurry(GroupId{queue / context_.streams}, static_cast<Stream>(queue % context_.streams));
   }
 }
 
@@ -44,55 +53,53 @@ void Packer::review(GroupId group) {
   while (blocked_) {
     const Job* oldest = nullptr;
     for (std::uint32_t stream = 0; stream < context_.streams; ++stream) {
-      const Tray& tray = trays_[index(group, static_cast<Stream>(stream))];
-      if (tray.blocked_until == never && (!oldest || tray.jobs.front()->since < oldest->since))
-        oldest = tray.jobs.front();
+      const WriteQueue& queue = queues_[index(group, static_cast<Stream>(stream))];
+      if (queue.blocked_until == never && (!oldest || queue.jobs.front()->since < oldest->since))
+        oldest = queue.jobs.front();
     }
     if (!oldest || !space_.admits(group, space_.destination(group, oldest->stream))) return;
-    set_blocked(trays_[index(group, oldest->stream)], false);
-    issue_tickets(group, oldest->stream);
+    set_blocked(queues_[index(group, oldest->stream)], false);
+    reserve(group, oldest->stream);
   }
 }
 
-void Packer::set_blocked(Tray& tray, bool blocked) {
-  if (blocked == (tray.blocked_until == never)) return;
-  tray.blocked_until = blocked ? never : context_.now;
+void Packer::set_blocked(WriteQueue& queue, bool blocked) {
+  if (blocked == (queue.blocked_until == never)) return;
+  queue.blocked_until = blocked ? never : context_.now;
   blocked ? ++blocked_ : --blocked_;
 }
 
-void Packer::issue_tickets(GroupId group, Stream stream) {
-  Tray& tray = trays_[index(group, stream)];
+void Packer::reserve(GroupId group, Stream stream) {
+  WriteQueue& queue = queues_[index(group, stream)];
   const bool hosts = is_the_hosts(stream);
-  while (tray.unpromised() > 0) {
+  while (queue.unpromised() > 0) {
     const Stream destination = hosts ? space_.destination(group, stream) : stream;
-    if (tray.blocked_until == never) return;
-    if (tray.unpromised() < context_.units_per_program(destination) && !tray.hurried) break;
+    if (queue.blocked_until == never) return;
+    if (queue.unpromised() < context_.units_per_program(destination) && !queue.hurried) break;
     if (hosts && !space_.admits(group, destination)) {
       space_.changed.add(group);
-      return set_blocked(tray, true);
+      return set_blocked(queue, true);
     }
-    const std::uint32_t units = deal(index(group, stream), destination, tray.jobs.front()->task);
-    if (!hosts) space_.earn(group, std::min<std::int64_t>(units, tray.unpromised()));
-    tray.promised += units;
+    const std::uint32_t units = deal(index(group, stream), destination, queue.jobs.front()->task);
+    if (!hosts) space_.earn(group, std::min<std::int64_t>(units, queue.unpromised()));
+    queue.promised += units;
     if (space_.parity_is_due(group, destination)) deal(index(group, stream), destination, Task::parity);
   }
-  tray.hurried = false;
-  if (hosts && tray.unpromised() > 0) leftovers_.add(index(group, stream));
+  queue.hurried = false;
+  if (hosts && queue.unpromised() > 0) leftovers_.add(index(group, stream));
 }
 
-/// Returns the units that the tickets can take.
-std::uint32_t Packer::deal(std::uint32_t tray, Stream destination, Task task) {
-  space_.deal(GroupId{tray / context_.streams}, destination, planes_);
-  const Job& first = *trays_[tray].jobs.front();
+/// Returns the units that the reservations can take.
+std::uint32_t Packer::deal(std::uint32_t queue, Stream destination, Task task) {
+  space_.deal(GroupId{queue / context_.streams}, destination, planes_);
+  const Job& first = *queues_[queue].jobs.front();
   for (const PlaneId plane : planes_) {
-    Job& ticket = context_.jobs.make(task, first.lpn, nullptr, first.request);
-    ticket.ticket = true;
-    ticket.background = first.background;
-    ticket.stream = destination;
-    ticket.slc = destination == Stream::cache;
-    ticket.note = tray;
-    ticket.place = context_.place(plane, 0);
-    dispatcher_.enqueue(ticket, hw::Op::program);
+    Job& reservation = context_.jobs.make(task, first.lpn, 0, first.request);
+    reservation.background = first.background;
+    reservation.stream = destination;
+    reservation.slc = destination == Stream::cache;
+    reservation.place = context_.place(plane, 0);
+    dispatcher_.enqueue(reservation, hw::Op::program);
   }
   return static_cast<std::uint32_t>(planes_.size()) * context_.pages_per_program(destination) *
          context_.units_per_page;
@@ -100,62 +107,57 @@ std::uint32_t Packer::deal(std::uint32_t tray, Stream destination, Task task) {
 
 JobList Packer::withdraw(GroupId group) {
   JobList writes;
-  // With superblocks a ticket has its room. In a lone plane it may wait for ever.
+  // With superblocks a reservation has its room. In a lone plane it may wait for ever.
   for (JobList queued = context_.superblocks ? JobList{} : dispatcher_.withdraw_programs(PlaneId{group});
        !queued.empty();) {
     Job& job = queued.pop();
-    if (!job.ticket) {
+    if (!job.is_reservation()) {
       writes.push(job);
       continue;
     }
-    trays_[job.note].promised -= context_.program_units;
+    queues_[index(job)].promised -= context_.program_units;
     context_.jobs.free(job);
   }
   for (std::uint32_t stream = 0; stream < context_.streams; ++stream) {
     if (!is_the_hosts(static_cast<Stream>(stream))) continue;
-    Tray& tray = trays_[index(group, static_cast<Stream>(stream))];
-    while (tray.unpromised() > 0) writes.push(tray.jobs.pop());
-    set_blocked(tray, false);
+    WriteQueue& queue = queues_[index(group, static_cast<Stream>(stream))];
+    while (queue.unpromised() > 0) writes.push(take(queue, queue.unpromised()));
+    set_blocked(queue, false);
   }
   return writes;
 }
 
-Job& Packer::board(const Job& ticket) {
-  if (ticket.task == Task::parity) {
+Job* Packer::fill_page(const Job& reservation) {
+  if (reservation.task == Task::parity) {
     ++context_.counters.parity_pages;
-    return context_.background_job(Task::parity, ticket.lpn, nullptr);
+    return nullptr;
   }
-  Tray& tray = trays_[ticket.note];
-  tray.promised -= context_.units_per_page;
+  WriteQueue& queue = queues_[index(reservation)];
+  queue.promised -= context_.units_per_page;
   Job* first = nullptr;
-  Job** next = &first;
-  std::uint32_t units = 0;
-  for (; units < context_.units_per_page && !tray.jobs.empty(); ++units) {
-    Job& job = *(*next = &tray.jobs.pop());
-    next = &job.rider;
-    job.key = job.tag ^ first->tag;
-    const Time for_room = std::max<Time>(0, std::min(tray.blocked_until, context_.now) - job.since);
-    job.path.collection += std::min(for_room + ticket.path.collection, context_.now - job.since);
+  std::uint32_t room = context_.units_per_page;
+  for (Job** next = &first; room > 0 && queue.units > 0; next = &(*next)->next_in_page) {
+    Job& job = *(*next = &take(queue, room));
+    room -= job.units;
+    const Time for_room = std::max<Time>(0, std::min(queue.blocked_until, context_.now) - job.since);
+    job.collection += std::min(for_room + reservation.collection, context_.now - job.since);
   }
-  context_.counters.padding_pages += context_.units_per_page - units;
-  if (first) return *first;
-  Job& pad = context_.jobs.make(Task::pad, ticket.lpn, nullptr, ticket.request);
-  pad.background = ticket.background;
-  return pad;
+  context_.counters.padding_pages += room;
+  return first;
 }
 
 std::size_t Packer::size() const {
   std::size_t jobs = 0;
-  for (const Tray& tray : trays_) jobs += tray.jobs.size();
+  for (const WriteQueue& queue : queues_) jobs += queue.jobs.size();
   return jobs;
 }
 
 void Packer::describe_waits(std::vector<std::string>& lines) const {
-  for (std::uint32_t number = 0; number < trays_.size(); ++number) {
-    if (trays_[number].blocked_until != never) continue;
+  for (std::uint32_t number = 0; number < queues_.size(); ++number) {
+    if (queues_[number].blocked_until != never) continue;
     lines.push_back(fmt::format("{}: {} writes wait for collection to make room",
                                 context_.name(GroupId{number / context_.streams}),
-                                trays_[number].unpromised()));
+                                queues_[number].unpromised()));
   }
 }
 

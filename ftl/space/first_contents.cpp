@@ -1,11 +1,10 @@
 #include "ftl/space/first_contents.h"
 
-#include "ftl/allocation/allocator.h"
 #include "hw/base/require.h"
 
 namespace nandscope::ftl {
 
-FirstContents::FirstContents(const Setup& setup, Allocator& allocator,
+FirstContents::FirstContents(const Setup& setup, const std::function<PlaneId(Lpn page)>& home_of,
                              const PolicyRow<VictimPolicy>& victim_policy)
     : setup_(setup),
       units_(setup.prefill_units ? setup.prefill_units + setup.logical_units - setup.host_units : 0),
@@ -16,7 +15,7 @@ FirstContents::FirstContents(const Setup& setup, Allocator& allocator,
   std::vector<std::uint32_t> taken(setup.groups);
   for (std::uint32_t page = 0; page < setup.planes; ++page) {
     // With nothing to fill, a plane may be home to any pages.
-    const PlaneId plane = units_ || setup.superblocks ? allocator.home(Lpn{page}) : PlaneId{page};
+    const PlaneId plane = units_ || setup.superblocks ? home_of(Lpn{page}) : PlaneId{page};
     require(plane < setup.planes && taken[setup.group_of(plane)] < setup.group_size(),
             "ftl.allocation = \"{}\" must give each of the first {} pages another plane as its home",
             setup.config.allocation, setup.planes);
@@ -76,10 +75,15 @@ std::uint64_t FirstContents::unit_at(const Home& home) const {
   return (rounds * setup_.planes + position) * setup_.units_per_page + in_page;
 }
 
+BlockPlace FirstContents::block_of(Lpn lpn) const {
+  const auto [group, index] = home(unit_of(lpn));
+  if (!setup_.config.precondition) return setup_.block_at(group, by_data_units_.divide(index).quotient);
+  const std::uint64_t rank = ranks(group).forward(index);
+  return setup_.block_at(group, layout(group).with_rank(rank).block_of(rank));
+}
+
 Ppn FirstContents::locate(Lpn lpn) const {
-  // The map's units follow the prefilled ones.
-  const auto [group, index] =
-      home(lpn < setup_.host_units ? lpn : lpn - setup_.host_units + setup_.prefill_units);
+  const auto [group, index] = home(unit_of(lpn));
   if (!setup_.config.precondition) {
     const auto [block, number] = by_data_units_.divide(index);
     return setup_.ppn(setup_.block_id(group, static_cast<std::uint32_t>(block)),

@@ -10,20 +10,21 @@
 
 namespace nandscope::ftl {
 
-class Allocator;
-
 /// What a drive holds at the start, as a formula: Setup::prefill_units and a map in flash, in address order
 /// or, with Config::precondition, as endless random writes would have left them.
 ///
-/// Pages' worth of units go round the groups as the allocator's homes say, which gives each unit an *index*
+/// Pages' worth of units go round the groups as `home_of` says, which gives each unit an *index*
 /// in its group. In address order that is its rank in the group's layout. Otherwise one permutation takes
 /// the index to a rank, and so to a block, and another scatters the block's units.
 class FirstContents {
  public:
-  FirstContents(const Setup& setup, Allocator& allocator, const PolicyRow<VictimPolicy>& victim_policy);
+  FirstContents(const Setup& setup, const std::function<PlaneId(Lpn page)>& home_of, const PolicyRow<VictimPolicy>& victim_policy);
 
   bool holds(Lpn lpn) const { return lpn < setup_.prefill_units || (lpn >= setup_.host_units && units_); }
   Ppn locate(Lpn lpn) const;
+  /// Parts of that, which take less working out.
+  GroupId group_of(Lpn lpn) const { return home(unit_of(lpn)).group; }
+  BlockPlace block_of(Lpn lpn) const;
   /// The unit that was valid there, if any. The offset must be among those written.
   std::optional<Lpn> owner(GroupId group, std::uint32_t block, std::uint32_t offset) const;
   /// Where in its block a unit would be, had the drive been filled in address order.
@@ -44,6 +45,10 @@ class FirstContents {
     std::uint32_t number;  // Among the group's turns in a round.
   };
 
+  /// The map's units follow the prefilled ones.
+  std::uint64_t unit_of(Lpn lpn) const {
+    return lpn < setup_.host_units ? lpn : lpn - setup_.host_units + setup_.prefill_units;
+  }
   Home home(std::uint64_t unit) const;
   std::uint64_t unit_at(const Home& home) const;
   std::vector<std::uint64_t> units_by_group() const;

@@ -64,7 +64,7 @@ void Space::adopt_open_block(GroupId id, Stream stream, std::uint32_t number) {
   groups_[id].room += context_.block_units - written;
 }
 
-void Space::get_to_know(const Place& at) {
+void Space::get_to_know(const BlockPlace& at) {
   Group& group = groups_[at.group];
   Block& block = blocks_.at(at.id);
   block.state = State::free;
@@ -187,7 +187,7 @@ void Space::leave_block(Cursor& cursor, const Place& at, Stream stream) {
   programmed(at);
 }
 
-void Space::settle(const Place& at) {
+void Space::settle(const BlockPlace& at) {
   Block& block = known(at);
   changed.add(at.group);
   if (block.slc) {

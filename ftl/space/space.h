@@ -48,7 +48,7 @@ class Space {
   /// Groups where collection or a writer that was held up may now have something to do.
   Worklist<GroupId> changed;
 
-  const Block& block(const Place& at) { return known(at); }
+  const Block& block(const BlockPlace& at) { return known(at); }
   std::uint32_t free_blocks(GroupId group) const { return groups_[group].free_blocks; }
   std::uint32_t lost_blocks(GroupId group) const { return groups_[group].lost_blocks; }
   bool has_lost(const Place& at) const { return !lost_.empty() && lost_.count({at.id, at.plane}); }
@@ -68,6 +68,7 @@ class Space {
   bool has_room(PlaneId plane, Stream stream) const {
     return context_.superblocks || leaves_reserve(GroupId{plane}, next_page(plane, stream) == 0);
   }
+  bool has_page(PlaneId plane, Stream stream) const { return !pressed(plane) && has_room(plane, stream); }
   /// The number in its block of the page that take() gives next.
   std::uint32_t next_page(PlaneId plane, Stream stream) const { return cursors_[index(plane, stream)].page; }
 
@@ -94,7 +95,7 @@ class Space {
     if (++cursor.page == context_.pages_per_block(stream)) finish_block(cursor, at, stream);
     return at;
   }
-  void programmed(const Place& at) {
+  void programmed(const BlockPlace& at) {
     if (--known(at).unfinished == 0) settle(at);
   }
 
@@ -108,16 +109,16 @@ class Space {
     return groups_[id].placing_offset ? std::optional(groups_[id].placing_block) : std::nullopt;
   }
 
-  void validate(const Place& at) {
+  void validate(const BlockPlace& at) {
     ++known(at).valid;
     ++valid_units_;
   }
   /// Hides the cache misses of an invalidate() to come.
-  void prefetch(const Place& at) const {
+  void prefetch(const BlockPlace& at) const {
     blocks_.prefetch(at.id);
     nandscope::prefetch(groups_[at.group].policy.get());
   }
-  void invalidate(const Place& at) {
+  void invalidate(const BlockPlace& at) {
     Block& block = known(at);
     --block.valid;
     --valid_units_;
@@ -128,8 +129,8 @@ class Space {
     group.policy->update(seen);
   }
 
-  void begin_read(const Place& at) { ++known(at).readers; }
-  void end_read(const Place& at) {
+  void begin_read(const BlockPlace& at) { ++known(at).readers; }
+  void end_read(const BlockPlace& at) {
     Block& block = known(at);
     if (--block.readers == 0 && block.state == Block::State::victim) changed.add(at.group);
   }
@@ -204,7 +205,7 @@ class Space {
     const bool shares = stream == Stream::collection && !context_.config.gc_own_block;
     return std::size_t{owner} * context_.streams + (shares ? 0 : static_cast<std::size_t>(stream));
   }
-  Block& known(const Place& at) {
+  Block& known(const BlockPlace& at) {
     Block& block = blocks_.at(at.id);
     if (block.state == Block::State::unknown) get_to_know(at);
     return block;
@@ -228,7 +229,7 @@ class Space {
   void adopt_open_block(GroupId id, Stream stream, std::uint32_t number);
   std::uint32_t open_block_to_place(GroupId id);
   void keep_block_to_place(Group& group) const;
-  void get_to_know(const Place& at);
+  void get_to_know(const BlockPlace& at);
   void introduce(GroupId group, const Layout::Cohort& cohort, std::uint32_t blocks);
   Group& with_policy(GroupId id);
   std::vector<Candidate> candidates(GroupId group) const;
@@ -237,8 +238,8 @@ class Space {
   void finish_block(Cursor& cursor, const Place& at, Stream stream);
   void leave_block(Cursor& cursor, const Place& at, Stream stream);
   void pay_for_program(GroupId id, Stream stream);
-  void settle(const Place& at);
-  void offer(const Place& at, const Block& block);
+  void settle(const BlockPlace& at);
+  void offer(const BlockPlace& at, const Block& block);
   Place seize(GroupId id, std::uint32_t number);
 
   Context& context_;

@@ -10,7 +10,7 @@
 
 namespace nandscope::ftl {
 
-void Space::offer(const Place& at, const Block& block) {
+void Space::offer(const BlockPlace& at, const Block& block) {
   Group& group = groups_[at.group];
   group.least_erases = std::min(group.least_erases, block.erases);
   if (!group.policy) return;

@@ -89,8 +89,9 @@ inline std::uint32_t commands_per_die(const Config& config) {
 }
 
 /// Whether two commands for one die may share an array operation: as planes of a multi-plane command, or
-/// as pages of a one-pass word line.
-inline bool can_join(const Config& config, const Command& a, const Command& b) {
+/// as pages of a one-pass word line. It looks at their `op`, `row` and `slc`.
+template <class Work>
+bool can_join(const Config& config, const Work& a, const Work& b) {
   if (a.op != b.op || (a.slc != b.slc && a.op != Op::erase)) return false;
   const bool other_plane = a.row.plane != b.row.plane;
   if (other_plane && !config.controller.multiplane) return false;

@@ -76,17 +76,9 @@ Load link_load(const LinkOptions& link, const Json& host, double seconds) {
 }
 
 std::vector<Resource> drive_resources(const Config& config, const Json& result,
-                                      const FlashStats::Loads& flash, const ftl::Counters& work) {
+                                      const FlashStats::Loads& flash, const ftl::Stats& work) {
   const Json& host = result["host"];
-  const ftl::Config& ftl = config.ftl;
   const double seconds = host["time_us"].get<double>() / 1e6;
-  const auto working = [seconds](Time time, std::uint32_t units) {
-    return ratio(time, second) / units / seconds;
-  };
-  // A core also waits for its copy into the buffer, and the larger job answers for both.
-  const double copying = working(work.buffer_time, 1);
-  const double cores = working(work.firmware_time + work.buffer_time, ftl.firmware_cores);
-  const bool copies_most = work.buffer_time > work.firmware_time;
 
   // Twice the bus would free half of the time that a die spends on it.
   const Json& arrays = result["utilisation"]["dies"];
@@ -105,18 +97,21 @@ std::vector<Resource> drive_resources(const Config& config, const Json& result,
   const double at_buffer = ratio(in_part("buffer"), inside);
   // With less than one request in the drive, a share of its requests is more than that share of the time.
   const double awaited = std::min(at_buffer, in_part("buffer"));
-  const Load buffer = serving({{"copying", copying}, {"full", std::max(0.0, awaited - copying)}});
 
-  return {
-      {"link", link_load(config.host.link, host, seconds)},
-      {"firmware", serving({{"requests", working(work.firmware_time, ftl.firmware_cores)}}), knee_of_one,
-       copies_most ? 0 : cores},
-      {"buffer", buffer, knee_of_one, std::max(copying, copies_most ? cores : 0), at_buffer},
-      {"ecc", serving({{"decoding", working(work.ecc_time, ftl.ecc_engines)}})},
-      {"bus", flash.buses, knee_of_many, flash.buses.utilisation, at_bus},
-      {"dies", flash.dies, knee_of_many, die_demand, at_dies},
-      {"power", flash.power},
-  };
+  std::vector<Resource> all{{"link", link_load(config.host.link, host, seconds)}};
+  for (const ftl::ResourceUse& use : work.resources) {
+    const double busy = ratio(use.busy, second) / use.servers / seconds;
+    Resource& resource = all.emplace_back(
+        Resource{use.name, serving({{use.work, busy}}), knee_of_one, use.demand / second / seconds});
+    if (std::string_view(use.name) != "buffer") continue;
+    // Requests also wait for room in it.
+    resource.load = serving({{use.work, busy}, {"full", std::max(0.0, awaited - busy)}});
+    resource.held = at_buffer;
+  }
+  all.push_back({"bus", flash.buses, knee_of_many, flash.buses.utilisation, at_bus});
+  all.push_back({"dies", flash.dies, knee_of_many, die_demand, at_dies});
+  all.push_back({"power", flash.power});
+  return all;
 }
 
 /// Whether every stream set its own pace, and the drive kept up with it.
@@ -149,7 +144,7 @@ const Resource* limit_among(const std::vector<Resource>& drive, bool keeping_up)
 }  // namespace
 
 Json find_bottleneck(const Config& config, const Json& result, const FlashStats::Loads& flash,
-                     const ftl::Counters& work) {
+                     const ftl::Stats& work) {
   Json json{{"resource", nullptr}, {"utilisation", Json::object()}, {"spent_on", Json::object()}};
   if (result["host"]["iops"].is_null()) return json;
   const Resource host = host_resource(config, result["host"]);

@@ -8,6 +8,6 @@ namespace nandscope::tb {
 
 /// `bottleneck` of docs/results.md. To add a resource, add a row in bottleneck.cpp.
 Json find_bottleneck(const Config& config, const Json& result, const FlashStats::Loads& flash,
-                     const ftl::Counters& work);
+                     const ftl::Stats& work);
 
 }  // namespace nandscope::tb

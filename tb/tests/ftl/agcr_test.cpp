@@ -34,7 +34,7 @@ struct Agcr : testing::Test {
   /// A letter for each program: coarse, medium or fine.
   std::string steps() {
     std::string letters;
-    for (const Job& job : rig->logged(Op::program)) letters += "cmf"[static_cast<int>(job.step)];
+    for (const Logged& job : rig->logged(Op::program)) letters += "cmf"[static_cast<int>(job.step)];
     return letters;
   }
 
@@ -118,7 +118,7 @@ TEST_F(Agcr, CollectionWritesAPageAsItsClassAsksAndLeavesItsHistory) {
   rig->write_randomly(600, 50);
   rig->drain();
   std::map<std::uint64_t, std::set<hw::IsppStep>> moves;
-  for (const Job& job : rig->logged(Op::program)) moves[job.lpn].insert(job.step);
+  for (const Logged& job : rig->logged(Op::program)) moves[job.lpn].insert(job.step);
   EXPECT_THAT(moves[60], ElementsAre(hw::IsppStep::fine));
   EXPECT_THAT(moves[61], ElementsAre(hw::IsppStep::medium));
   EXPECT_THAT(moves[62], ElementsAre(hw::IsppStep::coarse));

@@ -24,7 +24,7 @@ struct Binding : testing::Test {
   std::vector<std::uint32_t> dies() {
     rig->drain();
     std::map<std::uint64_t, std::uint32_t> by_page;
-    for (const Job& job : rig->logged(hw::Op::program)) by_page[job.lpn] = hardware.geometry.id(job.die);
+    for (const Logged& job : rig->logged(hw::Op::program)) by_page[job.lpn] = hardware.geometry.id(job.die);
     rig->log.clear();
     std::vector<std::uint32_t> found;
     found.reserve(by_page.size());

@@ -86,7 +86,7 @@ TEST_F(RealDrive, AnUncorrectablePageIsRebuiltFromItsStripe) {
       EXPECT_EQ(read.failed, parity == 0 || failures == 2);
       EXPECT_EQ(read.latency(), (parity ? 100 : 50) * us);
       std::set<std::uint32_t> dies, pages;
-      for (const Job& job : rig.log) {
+      for (const Logged& job : rig.log) {
         dies.insert(job.die.channel);
         pages.insert(job.row.page);
       }
@@ -125,17 +125,12 @@ TEST_F(RealDrive, CoresLimitTheRateAndLatencyDoesNot) {
   EXPECT_EQ(rig.now, (300 / 3 * 2 + 21) * us);
 }
 
-TEST(Ecc, EachRetryOccupiesAnEngineAgain) {
-  Ecc ecc(5 * us, 2, 1'000'000'000);
-  std::array<Job, 3> reads;
-  for (Job& read : reads) read.bytes = 4000;
-  ecc.hold(reads[0], 0, 3);
-  ecc.hold(reads[1], 0);
-  ecc.hold(reads[2], 0);
-  for (const auto& [read, due] : {std::pair(1, 4 + 5), {2, 4 + 4 + 5}, {0, 3 * (4 + 5)}}) {
-    EXPECT_EQ(ecc.next_due(), due * us);
-    EXPECT_EQ(&ecc.pop(), &reads.at(read));
-  }
+TEST(Resource, EachPassOccupiesAServerAgain) {
+  Resource ecc("ecc", "decoding", 2, {0, 1'000'000'000, 5 * us});
+  EXPECT_EQ(ecc.serve(0, 4000, 3), 3 * (4 + 5) * us);
+  EXPECT_EQ(ecc.serve(0, 4000), (4 + 5) * us);
+  EXPECT_EQ(ecc.serve(0, 4000), (4 + 4 + 5) * us);
+  EXPECT_EQ(ecc.use().busy, 20 * us);  // Five passes.
 }
 
 }  // namespace

@@ -108,12 +108,12 @@ TEST(Victims, GreedyEqualsAFullScan) {
                          [&](const auto& entry) { return entry.second == block; });
   };
   bool collecting = false;
-  const Job* in_flight = nullptr;  // A victim is chosen as the host's program that opens a block goes out.
-  const auto apply = [&](const Job& job) {
+  const Logged* in_flight = nullptr;  // A victim is chosen as the host's program that opens a block goes out.
+  const auto apply = [&](const Logged& job) {
     block_of[job.lpn] = job.row.block;
     if (job.row.page == 7) full.insert(job.row.block);
   };
-  for (const Job& job : rig.log) {
+  for (const Logged& job : rig.log) {
     if (job.background && !collecting) {
       for (const std::uint32_t rival : full) ASSERT_LE(valid(job.row.block), valid(rival));
       full.erase(job.row.block);

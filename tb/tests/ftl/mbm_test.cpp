@@ -56,7 +56,7 @@ struct Mbm : testing::Test {
   Numbers programs_by(std::uint16_t hw::DieAddress::*level, std::size_t size) {
     rig->drain();
     Numbers counts(size);
-    for (const Job& job : rig->logged(Op::program)) ++counts[job.die.*level];
+    for (const Logged& job : rig->logged(Op::program)) ++counts[job.die.*level];
     rig->log.clear();
     return counts;
   }
@@ -66,7 +66,7 @@ struct Mbm : testing::Test {
     rig->drain();
     Operations found;
     Time last = never;
-    for (const Job& job : rig->logged(op)) {
+    for (const Logged& job : rig->logged(op)) {
       if (job.task == Task::collect) continue;
       if (std::exchange(last, job.times.started) != job.times.started) found.emplace_back();
       found.back().push_back(job.lpn);
@@ -209,7 +209,7 @@ TEST_F(Mbm, TbmTakesTheDieFromTheAddressAndThePlanesInTurn) {
   for (const std::uint64_t lpn : {0, 4, 8, 12}) rig->write(lpn);  // CWDP has these on one plane.
   rig->drain();
   Numbers by_plane(2);
-  for (const Job& program : rig->logged(Op::program)) ++by_plane[program.row.plane];
+  for (const Logged& program : rig->logged(Op::program)) ++by_plane[program.row.plane];
   EXPECT_THAT(by_plane, ElementsAre(2, 2));
   EXPECT_THAT(programs_by(&hw::DieAddress::channel, 2), ElementsAre(4, 0));
 }
@@ -220,7 +220,7 @@ TEST_F(Mbm, TbmCollectsTwinBlocksTogether) {
     start();
     rig->write_randomly(2000);
     rig->verify();
-    const std::vector<Job> erases = rig->logged(Op::erase);
+    const std::vector<Logged> erases = rig->logged(Op::erase);
     double twins = 0;
     for (std::size_t index = 1; index < erases.size(); ++index)
       twins += 2 * (erases[index].row.block == erases[index - 1].row.block);

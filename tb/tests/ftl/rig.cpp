@@ -103,7 +103,8 @@ void Rig::send(hw::Command& command) {
   commands.insert(position, &command);
   command.times.started = now;
   ++counts_[static_cast<std::size_t>(command.op)];
-  if (keep_log) log.push_back(static_cast<Job&>(command));
+  if (const Job* job = static_cast<PageCommand&>(command).jobs; keep_log)
+    log.push_back(job ? Logged{command, job->lpn, job->task} : Logged{command, {}});
   if (commands.size() == 1) begin(id);
 }
 
@@ -181,10 +182,10 @@ void Rig::drain() {
             hardware_.geometry.total_pages());
 }
 
-std::vector<Job> Rig::logged(Op op) const {
-  std::vector<Job> found;
+std::vector<Logged> Rig::logged(Op op) const {
+  std::vector<Logged> found;
   std::copy_if(log.begin(), log.end(), std::back_inserter(found),
-               [op](const Job& job) { return job.op == op; });
+               [op](const Logged& job) { return job.op == op; });
   return found;
 }
 

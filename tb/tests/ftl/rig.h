@@ -45,6 +45,12 @@ class HostModel {
   std::map<std::uint64_t, hw::Tag> tags_;
 };
 
+/// A command as it was sent, with the first job that it served.
+struct Logged : hw::Command {
+  Lpn lpn;
+  Task task = Task::parity;
+};
+
 /// Each die does one command at a time in its nominal array time, urgent ones first. The bus takes no time.
 class Rig final : Port {
  public:
@@ -75,13 +81,13 @@ class Rig final : Port {
   Stats stats() const { return ftl.stats(); }
 
   /// The commands of one kind in the log.
-  std::vector<Job> logged(hw::Op op) const;
+  std::vector<Logged> logged(hw::Op op) const;
 
   std::set<std::uint32_t> busy_buses;  ///< What the FTL is told; commands still take no bus time.
   std::uint64_t depth = 32;
   Time now = 0;
   bool keep_log = false;
-  std::vector<Job> log;  ///< `times.started` is when each was sent.
+  std::vector<Logged> log;  ///< `times.started` is when each was sent.
   /// Says which commands fail, in place of the configured rates.
   std::function<bool(const hw::Command&)> fails;
 

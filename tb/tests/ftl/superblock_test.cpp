@@ -37,7 +37,7 @@ TEST_F(Units, AreWrittenInTheirOrderWithNoReadAndShareAReadWithinARequest) {
 
   rig.send(RequestOp::read, 7 * quarter, 3 * quarter);
   rig.drain();
-  const std::vector<Job> reads = rig.logged(Op::read);
+  const std::vector<Logged> reads = rig.logged(Op::read);
   ASSERT_EQ(reads.size(), 2);
   EXPECT_EQ(std::tuple(reads[0].row.page, reads[0].column, reads[0].bytes),
             std::tuple(0, quarter, 2 * quarter));
@@ -138,7 +138,7 @@ TEST_F(Superblocks, ProgramsGoRoundTheDiesChannelsFirstWithEveryPlane) {
   rig.write(0, 24);
   rig.drain();
   ASSERT_EQ(rig.log.size(), 24);
-  for (const Job& job : rig.log) {
+  for (const Logged& job : rig.log) {
     const std::uint64_t number = job.lpn / 4;
     EXPECT_EQ(job.die.channel + 2 * job.die.way, number / 6);
     EXPECT_EQ(2 * job.row.page + job.row.plane, number % 6);
@@ -205,7 +205,7 @@ TEST_F(Superblocks, OneThatLosesABlockGoesOnWithoutIt) {
   rig.verify();
   EXPECT_EQ(rig.stats().retired_blocks, 1);
   std::set<std::pair<std::uint32_t, std::uint32_t>> planes;
-  for (const Job& job : rig.logged(Op::program)) {
+  for (const Logged& job : rig.logged(Op::program)) {
     if (job.row.block == failed.value().row.block)
       planes.emplace(hardware.geometry.id(job.die), job.row.plane);
   }
@@ -271,7 +271,7 @@ TEST_F(Superblocks, AUnitReadBeforeAnyWriteLiesWhereFillingPutsIt) {
       Random random(1);
       for (int count = 0; count < 500; ++count)
         rig.wait_for(rig.send(RequestOp::read, random.below(4 * rig.host_pages()) * quarter, quarter));
-      for (const Job& job : rig.log)
+      for (const Logged& job : rig.log)
         places[filled].push_back({hardware.geometry.id(job.die), job.row.plane, job.row.page, job.column});
     }
     EXPECT_EQ(places[0], places[1]);

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <vector>
+
+#include "ftl/stats.h"
+
+namespace nandscope::ftl {
+
+/// A part of the controller that work has to queue for: the firmware's cores, the DRAM, or the ECC engines. It
+/// has equal servers, which take work in the order of its arrival, and it keeps account of their time.
+class Resource {
+ public:
+  struct Costs {
+    Time fixed = 0;               ///< An item occupies a server for this long,
+    std::uint64_t bandwidth = 0;  ///< and for its bytes at so many a second, unless this is 0.
+    Time latency = 0;             ///< It is ready so much later.
+  };
+
+  Resource(const char* name, const char* work, std::uint32_t servers, Costs costs)
+      : use_{name, work, servers}, costs_(costs), free_from_(servers) {}
+
+  bool takes_time() const { return costs_.fixed || costs_.bandwidth || costs_.latency; }
+  /// When a server would begin with an item that comes now.
+  Time begins(Time now) const { return std::max(now, free_from_.front()); }
+  /// Returns when the item is ready. It pays for each pass, and keeps its server until `held_until` at least.
+  Time serve(Time now, std::uint64_t bytes, std::uint32_t passes = 1, Time held_until = 0) {
+    const double moving =
+        costs_.bandwidth ? static_cast<double>(bytes) * second / static_cast<double>(costs_.bandwidth) : 0;
+    const Time work = passes * (costs_.fixed + static_cast<Time>(moving));
+    const Time end = std::max(held_until, begins(now) + work);
+    use_.busy += work;
+    std::pop_heap(free_from_.begin(), free_from_.end(), std::greater());
+    free_from_.back() = end;
+    std::push_heap(free_from_.begin(), free_from_.end(), std::greater());
+    return end + passes * costs_.latency;
+  }
+
+  const ResourceUse& use() const { return use_; }
+  void reset_use() { use_.busy = 0; }
+
+ private:
+  ResourceUse use_;
+  Costs costs_;
+  std::vector<Time> free_from_;  // A heap.
+};
+
+}  // namespace nandscope::ftl
