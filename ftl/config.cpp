@@ -6,7 +6,9 @@
 #include <cmath>
 
 #include "ftl/allocation/allocator.h"
+#include "ftl/collection/victim_policy.h"
 #include "ftl/cost/cost_policy.h"
+#include "ftl/scheduling/scheduler.h"
 #include "hw/base/require.h"
 
 namespace nandscope::ftl {

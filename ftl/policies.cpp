@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "ftl/allocation/allocator.h"
+#include "ftl/collection/victim_policy.h"
 #include "ftl/cost/cost_policy.h"
+#include "ftl/scheduling/scheduler.h"
 
 namespace nandscope::ftl {
 namespace {

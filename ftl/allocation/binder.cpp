@@ -67,7 +67,7 @@ GroupId Binder::book(GroupId wanted, GroupId old) {
     ++groups_[group].booked;
     slack_ -= old != no_group;
   }
-  if (!context_.superblocks && space_.low(group)) space_.changed.add(group);
+  space_.on_booked(group);
   return group;
 }
 

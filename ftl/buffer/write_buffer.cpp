@@ -8,9 +8,10 @@
 
 namespace nandscope::ftl {
 
-WriteBuffer::WriteBuffer(Context& context, PageStore& store)
+WriteBuffer::WriteBuffer(Context& context, PageStore& store, bool eager)
     : context_(context),
       store_(store),
+      eager_(eager),
       by_entry_(context.units_per_entry),
       entry_bytes_(context.units_per_entry * context.unit_size),
       frames_(context.config.write_buffer / entry_bytes_),
@@ -101,7 +102,7 @@ void WriteBuffer::finish(JobUnit waiter) const {
 
 // Behind an earlier copy it could only wait, and each later write of the unit would take another frame.
 bool WriteBuffer::goes_at_once(const Entry& entry) const {
-  return context_.superblocks && entry.state == Entry::State::dirty && entry.programs == 0 &&
+  return eager_ && entry.state == Entry::State::dirty && entry.programs == 0 &&
          entry.written.covers(0, entry_bytes_);
 }
 

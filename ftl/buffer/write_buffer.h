@@ -10,11 +10,11 @@ namespace nandscope::ftl {
 
 /// A write-back cache in front of the page store, with a frame for each mapping unit. A write is done once it
 /// has a frame, and the frame is free again once its data is in flash. When more than three quarters of the
-/// frames are dirty, the least recently written go out until half are. With superblocks, which take units in
+/// frames are dirty, the least recently written go out until half are. If it is `eager`, which suits flash that takes units in
 /// any order, a frame also goes out as soon as it is whole and no earlier copy is on its way to flash.
 class WriteBuffer final : JobClient {
  public:
-  WriteBuffer(Context& context, PageStore& store);
+  WriteBuffer(Context& context, PageStore& store, bool eager);
 
   void read(Job& job);
   /// Call balance() after a request's last unit of each mapping unit.
@@ -73,6 +73,7 @@ class WriteBuffer final : JobClient {
 
   Context& context_;
   PageStore& store_;
+  bool eager_;
   Divisor by_entry_;
   std::uint32_t entry_bytes_;
   std::uint64_t frames_;

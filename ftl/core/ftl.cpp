@@ -12,21 +12,22 @@ Ftl::Ftl(const hw::Config& hardware, const Config& config, const Policies& polic
     : context_(hardware, config, port),
       allocator_(find_policy(policies.allocation, config.allocation)->make(context_)),
       first_(context_, [this](Lpn page) { return allocator_->home(page); }, *find_policy(policies.gc, config.gc)),
-      space_(context_, first_, *find_policy(policies.gc, config.gc)),
-      map_(context_, first_, space_),
-      packer_(context_, space_, dispatcher_),
-      dispatcher_(context_, space_, packer_,
+      space_(context_.superblocks ? make_paced_space(context_, first_, *find_policy(policies.gc, config.gc))
+                                  : make_per_plane_space(context_, first_, allocator_->collects_twins(),
+                                                         *find_policy(policies.gc, config.gc))),
+      map_(context_, first_, *space_),
+      packer_(context_, *space_, dispatcher_),
+      dispatcher_(context_, *space_, packer_,
                   find_policy(policies.scheduler, config.scheduler)->make(context_)),
-      binder_(context_, space_, dispatcher_, packer_, *allocator_, first_),
-      store_(context_, space_, map_, binder_, dispatcher_, packer_),
-      collector_(context_, space_, map_, dispatcher_, packer_, store_.map_cache(),
-                 allocator_->collects_twins()),
-      buffer_(config.write_buffer ? std::make_unique<WriteBuffer>(context_, store_) : nullptr),
+      binder_(context_, *space_, dispatcher_, packer_, *allocator_, first_),
+      store_(context_, *space_, map_, binder_, dispatcher_, packer_),
+      collector_(context_, *space_, map_, dispatcher_, packer_, store_.map_cache()),
+      buffer_(config.write_buffer ? std::make_unique<WriteBuffer>(context_, store_, space_->traits.reserves_whole_dies) : nullptr),
       idle_from_(config.gc_idle_after ? config.gc_idle_after : never) {
   if (config.read_ahead) read_ahead_ = std::make_unique<ReadAhead>(context_, [this](Job& job) { read(job); });
   if (config.parity)
     rebuilder_ =
-        std::make_unique<Rebuilder>(context_, space_, dispatcher_);
+        std::make_unique<Rebuilder>(context_, *space_, dispatcher_);
   if (hardware.nand.ispp.enabled) {
     regulator_ = std::make_unique<Regulator>(context_, map_, dispatcher_, store_,
                                              find_policy(policies.cost, config.cost)->make(context_));
@@ -220,7 +221,7 @@ void Ftl::complete(hw::Command& answered, Time now) {
   switch (command.op) {
     case Op::read:
       counters.uncorrectable_reads += command.failed;
-      if (first->task != Task::collect) space_.end_read(command.place);
+      if (first->task != Task::collect) space_->end_read(command.place);
       context_.decoder.takes_time() ? context_.send_through(context_.decoder, *first, 1 + command.retries)
                                     : on_decoded(*first);
       break;
@@ -232,7 +233,7 @@ void Ftl::complete(hw::Command& answered, Time now) {
       if (command.failed) retire(command.place, counters.program_failures);
       for (const Job* job = first; job && (job = job->next_in_page);) map_.prefetch(job->lpn);
       hand_back(first);
-      space_.programmed(command.place);
+      space_->programmed(command.place);
       break;
     case Op::erase:
       if (command.failed) retire(command.place, counters.erase_failures);
@@ -248,7 +249,7 @@ void Ftl::on_decoded(Job& first) {
 
 void Ftl::retire(const Place& at, std::uint64_t& failures) {
   ++failures;
-  if (space_.retire(at)) binder_.update_quota(at.group);
+  if (space_->retire(at)) binder_.update_quota(at.group);
 }
 
 void Ftl::end_of_requests() {
@@ -271,12 +272,12 @@ bool Ftl::must_drain() const {
 void Ftl::settle() {
   while (true) {
     if (binder_.undecided()) binder_.decide();
-    if (!space_.changed.empty()) {
-      const GroupId group = space_.changed.pop();
+    if (!space_->changed.empty()) {
+      const GroupId group = space_->changed.pop();
       store_.review(group);
       packer_.review(group);
       collector_.review(group);
-      if (!context_.superblocks) dispatcher_.wake(context_.die_of(PlaneId{group}));
+      if (!space_->traits.reserves_whole_dies) dispatcher_.wake(context_.die_of(PlaneId{group}));
     } else if (packer_.has_leftovers() && must_drain()) {
       packer_.drain();
     } else if (dispatcher_.any_awake()) {
@@ -288,7 +289,7 @@ void Ftl::settle() {
 }
 
 Stats Ftl::stats() const {
-  Stats stats{context_.counters, space_.census(), map_.placed_units(), context_.geometry.page_size,
+  Stats stats{context_.counters, space_->census(), map_.placed_units(), context_.geometry.page_size,
               regulator_ ? regulator_->policy().identification() : Identification{}, context_.resource_uses()};
   for (std::uint64_t* units : {&stats.host_page_writes, &stats.padding_pages, &stats.trimmed_pages,
                                &stats.gc_page_moves, &stats.redirected_pages, &stats.prefilled_pages}) {

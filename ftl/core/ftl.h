@@ -68,7 +68,7 @@ class Ftl final : JobClient {
   Context context_;
   std::unique_ptr<Allocator> allocator_;
   FirstContents first_;
-  Space space_;
+  std::unique_ptr<Space> space_;
   PageMap map_;
   Packer packer_;
   Dispatcher dispatcher_;

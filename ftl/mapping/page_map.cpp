@@ -18,7 +18,7 @@ PageMap::PageMap(Context& context, const FirstContents& first, Space& space)
       keys_(context.geometry.total_pages() * (context.units_per_page - 1 + context.config.copyback)),
       placed_units_(first.units()) {}
 
-std::optional<Lpn> PageMap::owner(const Place& at, Ppn ppn) const {
+std::optional<Lpn> PageMap::owner(const BlockPlace& at, Ppn ppn) const {
   if (is_preset(at, ppn) && !space_.block(at).placed)
     return first_.owner(at.group, at.block, context_.offset(at, ppn));
   const std::uint64_t stored = owners_.get(ppn);

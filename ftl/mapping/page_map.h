@@ -58,7 +58,7 @@ class PageMap {
   void unlock(Lpn lpn) { entries_.set(lpn, entries_.get(lpn) & ~std::uint64_t{1}); }
 
   /// The unit that was last put at a place of a block that is not free, if any.
-  std::optional<Lpn> owner(const Place& at, Ppn ppn) const;
+  std::optional<Lpn> owner(const BlockPlace& at, Ppn ppn) const;
   /// Whether a unit that was once there has not been written, moved or trimmed since.
   bool still_at(Lpn lpn, Ppn ppn) const {
     const Entry entry = stored(lpn);

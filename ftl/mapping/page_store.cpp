@@ -157,7 +157,8 @@ void PageStore::drop(Lpn lpn) {
   map_.trim(lpn);
   if (group == no_group) return;
   binder_.unbook(group);
-  if (!context_.superblocks || packer_.waits_for_room()) space_.changed.add(group);
+  // A write that waits for room may now have a victim that frees some.
+  if (!space_.traits.reserves_whole_dies || packer_.waits_for_room()) space_.changed.add(group);
 }
 
 hw::Tag PageStore::peek(Lpn lpn) const {

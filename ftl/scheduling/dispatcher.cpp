@@ -27,6 +27,7 @@ void add_to_path(RequestTimes& path, const PageCommand& command) {
 Dispatcher::Dispatcher(Context& context, Space& space, Packer& packer, std::unique_ptr<Scheduler> scheduler)
     : context_(context),
       space_(space),
+      traits_(space.traits),
       packer_(packer),
       scheduler_(std::move(scheduler)),
       independent_(context.hardware.nand.independent_planes),
@@ -96,7 +97,7 @@ void Dispatcher::completed(PageCommand& command) {
   programs_ -= command.op == Op::program;
   const bool reads = command.op == Op::read;
   for (Job* job = command.jobs; job; job = job->next_in_page) {
-    die.collection_in_ecc += reads && job->task == Task::collect && !context_.superblocks;
+    die.collection_in_ecc += reads && job->task == Task::collect && traits_.collection_holds_die;
     if (reads || command.failed) job->flip_tags(command.tag);
     if (!job->host) continue;
     add_to_path(static_cast<HostJob*>(job)->path, command);
@@ -108,7 +109,7 @@ void Dispatcher::completed(PageCommand& command) {
 
 void Dispatcher::coded(const Job& job) {
   const hw::DieId id = context_.die_of(job.place.plane);
-  if (!context_.superblocks && --dies_[id].collection_in_ecc == 0) wake(id);
+  if (traits_.collection_holds_die && --dies_[id].collection_in_ecc == 0) wake(id);
 }
 
 // A cache read needs the next read at hand. A cache program needs two more: the controller has to know of the
@@ -254,7 +255,7 @@ std::uint8_t Dispatcher::slot_for_next(Die& die) const {
 // The controller chooses between 10h and 11h only when a page's data has ended.
 void Dispatcher::add_late_planes(Die& die) {
   const Slot& slot = die.slots[die.newest_slot];
-  if (slot.op != Op::program || slot.collects || slot.commands == 0 || context_.superblocks ||
+  if (slot.op != Op::program || slot.collects || slot.commands == 0 || traits_.reserves_whole_dies ||
       context_.word_line > 1 || !context_.hardware.controller.multiplane) {
     return;
   }
@@ -283,13 +284,13 @@ Job* Dispatcher::next_collection(Eligible eligible) const {
   return step;
 }
 
-/// A lone plane's collection goes first when it is short of blocks. A superblock's takes its turn.
+/// Collection that is due goes first if it holds its die, and otherwise takes its turn.
 Job* Dispatcher::urgent_collection(const Die& die) const {
   if (die.collection_waiting == 0) return nullptr;
   Job* step = next_collection([this](std::uint32_t plane) {
-    return context_.superblocks || space_.pressed(context_.plane_of(next_.die_, plane));
+    return space_.collection_is_due(context_.plane_of(next_.die_, plane));
   });
-  const Job* rival = step && context_.superblocks ? next_.oldest_job() : nullptr;
+  const Job* rival = step && !traits_.collection_holds_die ? next_.oldest_job() : nullptr;
   return rival && rival->order < step->order ? nullptr : step;
 }
 
@@ -302,8 +303,8 @@ bool Dispatcher::choose(Die& die) {
     next_.add_with_partners(read ? *read : *step);
     return !next_.members_.empty();
   }
-  // In cache mode, host work must not slip in before a lone plane has queued its next step of collection.
-  if (die.collection_in_flight && !context_.superblocks) return false;
+  // In cache mode, host work must not slip in before collection has queued its next step.
+  if (die.collection_in_flight && traits_.collection_holds_die) return false;
   scheduler_->choose(next_);
   if (next_.members_.empty() && die.collection_waiting) {
     if (Job* step = next_collection([](std::uint32_t /*plane*/) { return true; }))
@@ -429,7 +430,7 @@ void Dispatcher::describe_waits(std::vector<std::string>& lines) const {
     const auto& [reads, programs, collection, reading] = queues_[plane];
     if (reads.empty() && programs.empty() && collection.empty()) continue;
     const char* cause = dies_[context_.die_of(plane)].in_flight ? "the die's commands in flight"
-                        : !space_.has_room(plane, Stream::host) ? "a free block"
+                        : !space_.has_page(plane, Stream::host) ? "a free block"
                                                                 : "the scheduler";
     lines.push_back(fmt::format("{}: {} reads, {} programs and {} steps of collection wait in the FTL for {}",
                                 context_.name(plane), reads.size(), programs.size(), collection.size(),

@@ -25,7 +25,7 @@ class Dispatcher {
   JobList withdraw_programs(PlaneId plane);
   /// Takes note that the controller has answered a command. It stays valid until the next is sent.
   void completed(PageCommand& command);
-  /// A unit that collection has read is through ECC. A lone plane's die waits for that.
+  /// A unit that collection has read is through ECC. A die that it holds waits for that.
   void coded(const Job& job);
 
   /// Has a die looked at again.
@@ -126,6 +126,7 @@ class Dispatcher {
 
   Context& context_;
   Space& space_;
+  Space::Traits traits_;
   Packer& packer_;
   std::unique_ptr<Scheduler> scheduler_;
   bool independent_;

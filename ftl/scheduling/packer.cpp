@@ -10,7 +10,7 @@ Packer::Packer(Context& context, Space& space, Dispatcher& dispatcher)
     : context_(context),
       space_(space),
       dispatcher_(dispatcher),
-      packs_(context.superblocks || context.program_units > 1),
+      packs_(space.traits.reserves_whole_dies || context.program_units > 1),
       queues_(std::size_t{context.groups} * context.streams),
       leftovers_(queues_.size()) {}
 
@@ -80,19 +80,20 @@ void Packer::reserve(GroupId group, Stream stream) {
       space_.changed.add(group);
       return set_blocked(queue, true);
     }
-    const std::uint32_t units = deal(index(group, stream), destination, queue.jobs.front()->task);
+    const Job& first = *queue.jobs.front();
+    const bool parity_is_due = deal(first, destination, first.task);
+    const std::uint32_t units = planes_.size() * context_.pages_per_program(destination) * context_.units_per_page;
     if (!hosts) space_.earn(group, std::min<std::int64_t>(units, queue.unpromised()));
     queue.promised += units;
-    if (space_.parity_is_due(group, destination)) deal(index(group, stream), destination, Task::parity);
+    if (parity_is_due) deal(first, destination, Task::parity);
   }
   queue.hurried = false;
   if (hosts && queue.unpromised() > 0) leftovers_.add(index(group, stream));
 }
 
-/// Returns the units that the reservations can take.
-std::uint32_t Packer::deal(std::uint32_t queue, Stream destination, Task task) {
-  space_.deal(GroupId{queue / context_.streams}, destination, planes_);
-  const Job& first = *queues_[queue].jobs.front();
+/// Queues a reservation for each of `planes_`, and returns whether parity is due next.
+bool Packer::deal(const Job& first, Stream destination, Task task) {
+  const bool parity_is_due = space_.deal(first.place.group, destination, planes_);
   for (const PlaneId plane : planes_) {
     Job& reservation = context_.jobs.make(task, first.lpn, 0, first.request);
     reservation.background = first.background;
@@ -101,14 +102,13 @@ std::uint32_t Packer::deal(std::uint32_t queue, Stream destination, Task task) {
     reservation.place = context_.place(plane, 0);
     dispatcher_.enqueue(reservation, hw::Op::program);
   }
-  return static_cast<std::uint32_t>(planes_.size()) * context_.pages_per_program(destination) *
-         context_.units_per_page;
+  return parity_is_due;
 }
 
 JobList Packer::withdraw(GroupId group) {
   JobList writes;
-  // With superblocks a reservation has its room. In a lone plane it may wait for ever.
-  for (JobList queued = context_.superblocks ? JobList{} : dispatcher_.withdraw_programs(PlaneId{group});
+  // A program that has no page yet may wait for ever.
+  for (JobList queued = space_.traits.reserves_whole_dies ? JobList{} : dispatcher_.withdraw_programs(PlaneId{group});
        !queued.empty();) {
     Job& job = queued.pop();
     if (!job.is_reservation()) {

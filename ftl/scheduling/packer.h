@@ -66,7 +66,7 @@ class Packer {
   /// Takes the first job of a queue, or so many of its units.
   Job& take(WriteQueue& queue, std::int64_t most);
   void reserve(GroupId group, Stream stream);
-  std::uint32_t deal(std::uint32_t queue, Stream destination, Task task);
+  bool deal(const Job& first, Stream destination, Task task);
   void set_blocked(WriteQueue& queue, bool blocked);
 
   Context& context_;

@@ -11,8 +11,8 @@ namespace nandscope::ftl {
 
 using State = Block::State;
 
-Space::Space(Context& context, const FirstContents& first, PolicyRow<VictimPolicy> victim_policy)
-    : changed(context.groups),
+Space::Space(Context& context, const FirstContents& first, PolicyRow<VictimPolicy> victim_policy, Traits its_traits)
+    : traits(its_traits), changed(context.groups),
       context_(context),
       first_(first),
       victim_policy_(std::move(victim_policy)),
@@ -34,7 +34,6 @@ void Space::adopt_first_contents(GroupId id) {
   const std::uint64_t unwritten = std::uint64_t{group.free_blocks} * context_.block_units;
   erased_units_ += unwritten;
   group.room = static_cast<std::int64_t>(unwritten - context_.kept_units());
-  if (context_.config.precondition && !context_.filled()) keep_block_to_place(group);
 
   const std::uint32_t full = std::min({layout.blocks(), layout.host_block, layout.collection_block});
   for (std::uint32_t number = 0; number < context_.group_size(); ++number) {
@@ -110,50 +109,6 @@ std::uint32_t Space::open_block(GroupId id, std::uint32_t writers, bool most_wor
   return number;
 }
 
-Stream Space::destination(GroupId group, Stream stream) const {
-  if (context_.cache_blocks == 0) return stream;
-  const SlcCache& cache = groups_[group].cache;
-  const bool cached = cache.programs_left || cache.can_open(context_, room(group)) ||
-                      cache.awaits_fold(context_, room(group));
-  return cached ? Stream::cache : stream;
-}
-
-bool Space::admits(GroupId group, Stream destination) const {
-  if (destination == Stream::cache) return groups_[group].cache.admits(context_, room(group));
-  return !context_.superblocks || room(group) >= context_.program_units;
-}
-
-void Space::pay_for_program(GroupId id, Stream stream) {
-  Group& group = groups_[id];
-  if (stream != Stream::cache) {
-    group.room -= context_.program_units;
-  } else if (group.cache.programs_left-- == 0) {
-    group.cache.programs_left = context_.programs_per_block(stream) - 1;
-    ++group.cache.blocks;
-    if (group.cache.borrows(context_)) group.room -= context_.block_units;
-    changed.add(id);
-  }
-  if (low(id)) changed.add(id);
-}
-
-void Space::deal(GroupId group, Stream stream, std::vector<PlaneId>& planes) {
-  if (!context_.superblocks) return planes.assign(1, PlaneId{group});
-  planes.clear();
-  std::uint32_t& program = fronts_[index(group, stream)].program;
-  const std::uint32_t first = context_.die_of_program(program) * context_.group_planes;
-  for (std::uint32_t number = first; number < first + context_.group_planes; ++number) {
-    const PlaneId plane = context_.member(group, number);
-    std::uint32_t& ahead = cursors_[index(plane, stream)].ahead;
-    if (ahead) {
-      ahead -= context_.pages_per_program(stream);
-    } else {
-      planes.push_back(plane);
-    }
-  }
-  if (++program == context_.programs_per_block(stream)) program = 0;
-  pay_for_program(group, stream);
-}
-
 void Space::enter_block(PlaneId plane, Stream stream) {
   const GroupId group = context_.group_of(plane);
   Cursor& cursor = cursors_[index(plane, stream)];
@@ -181,7 +136,7 @@ void Space::finish_block(Cursor& cursor, const Place& at, Stream stream) {
 }
 
 void Space::leave_block(Cursor& cursor, const Place& at, Stream stream) {
-  if (context_.superblocks) cursor.ahead += context_.pages_per_block(stream) - cursor.page;
+  cursor.ahead += context_.pages_per_block(stream) - cursor.page;
   cursor.page = 0;
   known(at).filled_at = groups_[at.group].clock;
   programmed(at);
@@ -190,24 +145,9 @@ void Space::leave_block(Cursor& cursor, const Place& at, Stream stream) {
 void Space::settle(const BlockPlace& at) {
   Block& block = known(at);
   changed.add(at.group);
-  if (block.slc) {
-    if (block.state != State::bad) block.state = State::cached;
-    return groups_[at.group].cache.full.push_back(at.block);
-  }
   if (block.state == State::bad) return groups_[at.group].retired.push_back(at.block);
   block.state = State::candidate;
   offer(at, block);
-}
-
-void Space::keep_block_to_place(Group& group) const {
-  if (!std::exchange(group.keeps_block_to_place, true)) group.room -= context_.block_units;
-}
-
-bool Space::may_place(GroupId id) {
-  Group& group = groups_[id];
-  if (!context_.superblocks) return leaves_reserve(id, group.placing_offset == 0);
-  keep_block_to_place(group);
-  return room(id) > 0;
 }
 
 std::uint32_t Space::open_block_to_place(GroupId id) {

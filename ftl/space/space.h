@@ -4,11 +4,10 @@
 #include <set>
 #include <vector>
 
-#include "ftl/collection/victim_policy.h"
 #include "ftl/core/context.h"
 #include "ftl/core/worklist.h"
 #include "ftl/space/first_contents.h"
-#include "ftl/space/slc_cache.h"
+#include "ftl/space/victim_policy.h"
 #include "hw/base/sparse_table.h"
 
 namespace nandscope::ftl {
@@ -37,53 +36,74 @@ struct Block {
   std::uint64_t filled_at;
 };
 
-/// The life of every block: free, open, full, collected, and free again or retired.
-///
-/// Each plane writes through its stream's blocks at its own pace. With superblocks, programs are *dealt* to
-/// the dies in turn, which keeps the planes together, and each is paid for out of the group's room.
+/// The block that a group is collecting.
+struct Victim {
+  enum class Cause : std::uint8_t { none, need, retirement, wear, idleness, fold };
+  Cause cause = Cause::none;
+  Place at;
+
+  Stream stream() const { return cause == Cause::wear ? Stream::cold : Stream::collection; }
+};
+
+/// Space management. This class keeps the life of every block: free, open, full, collected, and free again or
+/// retired. Each plane writes through its stream's blocks at its own pace. The virtual functions are what a
+/// form of space management decides: when the host may write, where, and what is collected how fast.
 class Space {
  public:
-  Space(Context& context, const FirstContents& first, PolicyRow<VictimPolicy> victim_policy);
+  /// What the rest of the FTL has to know of a form.
+  struct Traits {
+    /// Programs go to all planes of a die at once, and have their pages from the moment that they are queued.
+    bool reserves_whole_dies;
+    /// Collection keeps the host's work off its die from one step to the next.
+    bool collection_holds_die;
+  };
 
+  virtual ~Space() = default;
+
+  const Traits traits;
   /// Groups where collection or a writer that was held up may now have something to do.
   Worklist<GroupId> changed;
+
+  // What a form decides about the host's writes.
+  /// The stream whose block takes the next program of one of the host's.
+  virtual Stream destination(GroupId /*group*/, Stream stream) const { return stream; }
+  /// Whether the host may queue a program there now.
+  virtual bool admits(GroupId /*group*/, Stream /*destination*/) const { return true; }
+  /// Fills `planes` with those that get the stream's next program, and returns whether parity is due after it.
+  virtual bool deal(GroupId group, Stream stream, std::vector<PlaneId>& planes) = 0;
+  /// Whether a program of the host's that is queued for a plane may take its page now.
+  virtual bool has_page(PlaneId plane, Stream stream) const = 0;
+  /// Whether place() may be called.
+  virtual bool may_place(GroupId id) = 0;
+  /// A write has been given this group.
+  virtual void on_booked(GroupId /*group*/) {}
+
+  // What a form decides about collection.
+  /// Gives the group a victim, if there is cause. `idle` says that the host has long been quiet.
+  virtual bool choose_victim(GroupId group, bool idle) = 0;
+  /// Whether more of the victim is to be moved now.
+  virtual bool may_move(GroupId /*group*/, bool /*idle*/) const { return true; }
+  /// Whether the plane's next step of collection competes with the host's work. Otherwise it waits for an idle die.
+  virtual bool collection_is_due(PlaneId plane) const = 0;
+  /// The victim has so many more units that need no room, or have been given theirs.
+  virtual void earn(GroupId /*group*/, std::uint32_t /*units*/) {}
+  /// Collection has looked at the victim's units up to this offset.
+  virtual void on_progress(GroupId /*group*/, std::uint32_t /*offset*/) {}
+  virtual void end_collection(GroupId group);
+
+  const Victim& victim(GroupId group) const { return groups_[group].victim; }
+  /// Whether the group would collect ahead of need, if the host were quiet.
+  bool wants_idleness(GroupId group) const {
+    return context_.config.gc_idle_after && free_blocks(group) < context_.config.gc_idle_free_blocks;
+  }
 
   const Block& block(const BlockPlace& at) { return known(at); }
   std::uint32_t free_blocks(GroupId group) const { return groups_[group].free_blocks; }
   std::uint32_t lost_blocks(GroupId group) const { return groups_[group].lost_blocks; }
   bool has_lost(const Place& at) const { return !lost_.empty() && lost_.count({at.id, at.plane}); }
 
-  /// What the host may write to a group of superblocks without waiting. Collection earns it unit by unit.
-  std::int64_t room(GroupId group) const { return groups_[group].room + groups_[group].earned; }
-  /// Whether the group needs collection.
-  bool low(GroupId group) const {
-    return context_.superblocks ? room(group) < context_.program_units
-                                : free_blocks(group) <= context_.collect_at;
-  }
-  /// Whether a lone plane is collecting and has no time to lose.
-  bool pressed(PlaneId plane) const {
-    return !context_.superblocks && groups_[plane].collecting && low(GroupId{plane});
-  }
-  /// Whether a stream other than collection may take a page. A lone plane must leave its reserve whole.
-  bool has_room(PlaneId plane, Stream stream) const {
-    return context_.superblocks || leaves_reserve(GroupId{plane}, next_page(plane, stream) == 0);
-  }
-  bool has_page(PlaneId plane, Stream stream) const { return !pressed(plane) && has_room(plane, stream); }
   /// The number in its block of the page that take() gives next.
   std::uint32_t next_page(PlaneId plane, Stream stream) const { return cursors_[index(plane, stream)].page; }
-
-  /// The stream whose block takes the next program of one of the host's: that one, or the cache.
-  Stream destination(GroupId group, Stream stream) const;
-  /// Whether the host may deal a program there now.
-  bool admits(GroupId group, Stream destination) const;
-  /// Whether the stream's next program is the parity of those before it.
-  bool parity_is_due(GroupId group, Stream stream) const {
-    return context_.is_parity(fronts_[index(group, stream)].program);
-  }
-  /// Fills `planes` with those that get the stream's next program: none, if they have all lost this block.
-  void deal(GroupId group, Stream stream, std::vector<PlaneId>& planes);
-  /// The victim has so many more units that need no room, or have been given theirs.
-  void earn(GroupId id, std::uint32_t units);
 
   /// The plane's next page in the stream's open block. Call programmed() when it has been written.
   Place take(PlaneId plane, Stream stream) {
@@ -99,8 +119,6 @@ class Space {
     if (--known(at).unfinished == 0) settle(at);
   }
 
-  /// Whether place() may be called.
-  bool may_place(GroupId id);
   /// Room for a valid unit that takes no time to write, in a block kept for such units: the block, and an
   /// offset.
   std::pair<std::uint32_t, std::uint32_t> place(GroupId id);
@@ -135,32 +153,14 @@ class Space {
     if (--block.readers == 0 && block.state == Block::State::victim) changed.add(at.group);
   }
 
-  // Each of these may give a victim. The group then counts as collecting until end_collection().
-  /// The policy's choice, unless no block would free anything.
-  std::optional<Place> take_victim(GroupId id);
-  /// This block, if it is full.
-  std::optional<Place> take_block(GroupId group, std::uint32_t block);
-  /// The least worn full block, if it has had at most so many erases.
-  std::optional<Place> take_least_worn(GroupId id, std::uint32_t erases);
-  /// A bad block that may still hold data.
-  std::optional<Place> take_retired(GroupId id);
-  /// The oldest full block of the cache.
-  std::optional<Place> take_cached(GroupId id);
-  void end_collection(const Place& victim);
-
-  /// Whether the host needs a block of the cache folded, or the group the room that it has lent.
-  bool needs_fold(GroupId group) const;
-  /// The fold has come to this offset.
-  void folded(GroupId group, std::uint32_t offset);
-
-  /// In all the planes that it has left.
-  void erased(const Place& at);
+  /// The group's victim has been erased in all the planes that it has left.
+  void erased(GroupId id);
   /// After a failed program or erase in a plane. False if the block had lost that plane already.
   bool retire(const Place& at);
 
-  Census census() const;
+  virtual Census census() const;
 
- private:
+ protected:
   /// A plane's place in a stream.
   struct Cursor {
     std::uint32_t block = 0;
@@ -184,15 +184,13 @@ class Space {
   struct alignas(64) Group {
     std::uint32_t free_blocks = 0;
     std::uint32_t gainful = 0;  // Candidates whose collection would free something, once it has a policy.
-    bool collecting = false;
-    bool earning = false;  // The victim will be erased.
-    bool keeps_block_to_place = false;
     std::uint64_t clock = 0;
-    std::int64_t room = 0, earned = 0;
+    std::int64_t room = 0;  // Unwritten units beyond Setup::kept_units(), less what a form has given out.
     std::unique_ptr<VictimPolicy> policy;
     std::uint32_t placing_block = 0, placing_offset = 0;
-    SlcCache cache;
+    Victim victim;
 
+    std::uint32_t last_erases = 0;  // Of the latest victim, until the wear of others has been compared with it.
     std::uint32_t lost_blocks = 0;
     std::uint32_t first_unused = 0;
     std::uint32_t least_erases = 0;      // No candidate has had fewer.
@@ -200,6 +198,18 @@ class Space {
     std::vector<std::uint32_t> retired;  // Not yet emptied.
     std::vector<Erased> erased;          // Descending: the last is opened next.
   };
+
+  Space(Context& context, const FirstContents& first, PolicyRow<VictimPolicy> victim_policy, Traits its_traits);
+
+  // Each of these may give the group a victim, and returns whether it has.
+  /// The policy's choice, unless no block would free anything.
+  bool take_gainful(GroupId id, Victim::Cause cause);
+  /// This block, if it is full.
+  bool take_block(GroupId id, std::uint32_t block, Victim::Cause cause);
+  /// A bad block that may still hold data, or one that lags too far in wear.
+  bool take_without_gain(GroupId id);
+  /// All the block's programs have ended.
+  virtual void settle(const BlockPlace& at);
 
   std::size_t index(std::uint32_t owner, Stream stream) const {
     const bool shares = stream == Stream::collection && !context_.config.gc_own_block;
@@ -216,9 +226,6 @@ class Space {
     return {number, block.valid + block.lost * plane_units_ + parity, block.erases, block.filled_at,
             block.entry};
   }
-  bool leaves_reserve(GroupId group, bool opens_block) const {
-    return free_blocks(group) >= context_.reserve_blocks + opens_block;
-  }
   void count_written(GroupId group, std::uint32_t units) {
     groups_[group].clock += units;
     erased_units_ -= units;
@@ -228,7 +235,6 @@ class Space {
   void adopt_first_contents(GroupId id);
   void adopt_open_block(GroupId id, Stream stream, std::uint32_t number);
   std::uint32_t open_block_to_place(GroupId id);
-  void keep_block_to_place(Group& group) const;
   void get_to_know(const BlockPlace& at);
   void introduce(GroupId group, const Layout::Cohort& cohort, std::uint32_t blocks);
   Group& with_policy(GroupId id);
@@ -237,10 +243,9 @@ class Space {
   void enter_block(PlaneId plane, Stream stream);
   void finish_block(Cursor& cursor, const Place& at, Stream stream);
   void leave_block(Cursor& cursor, const Place& at, Stream stream);
-  void pay_for_program(GroupId id, Stream stream);
-  void settle(const BlockPlace& at);
   void offer(const BlockPlace& at, const Block& block);
-  Place seize(GroupId id, std::uint32_t number);
+  bool take_least_worn(GroupId id, std::uint32_t erases);
+  bool seize(GroupId id, std::uint32_t number, Victim::Cause cause);
 
   Context& context_;
   const FirstContents& first_;
@@ -255,5 +260,13 @@ class Space {
   std::uint64_t valid_units_ = 0;
   std::uint64_t erased_units_ = 0;
 };
+
+/// The papers' form: each plane collects its own blocks when it runs short. With `twins`, a die's planes collect
+/// their blocks of one number together.
+std::unique_ptr<Space> make_per_plane_space(Context& context, const FirstContents& first, bool twins,
+                                            const PolicyRow<VictimPolicy>& victim_policy);
+/// Today's form: superblocks, which are collected only as fast as the host needs room.
+std::unique_ptr<Space> make_paced_space(Context& context, const FirstContents& first,
+                                        const PolicyRow<VictimPolicy>& victim_policy);
 
 }  // namespace nandscope::ftl

@@ -3,7 +3,7 @@
 #include <array>
 #include <deque>
 
-#include "ftl/collection/victim_policy.h"
+#include "ftl/space/victim_policy.h"
 #include "hw/base/random.h"
 
 namespace nandscope::ftl {

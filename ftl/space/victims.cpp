@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include "ftl/space/space.h"
 #include "hw/base/error.h"
@@ -54,7 +55,7 @@ std::vector<Candidate> Space::candidates(GroupId group) const {
   return found;
 }
 
-Place Space::seize(GroupId id, std::uint32_t number) {
+bool Space::seize(GroupId id, std::uint32_t number, Victim::Cause cause) {
   const Place at = start_of(id, number);
   if (number >= context_.good_blocks || known(at).state != Block::State::candidate) {
     throw RunError(fmt::format("ftl.gc = \"{}\" chose block {} of {}, which is not a candidate",
@@ -65,93 +66,57 @@ Place Space::seize(GroupId id, std::uint32_t number) {
   const Candidate seen = candidate(number, block);
   group.policy->remove(seen);
   group.gainful -= context_.gainful(seen.valid);
-  group.collecting = group.earning = true;
+  group.victim = {cause, at};
   block.state = Block::State::victim;
   if (const Layout& layout = first_.layout(id); number < layout.blocks() && block.erases == 0)
     introduce(id, layout.with_block(number), 1);
-  return at;
+  return true;
 }
 
-std::optional<Place> Space::take_victim(GroupId id) {
+bool Space::take_gainful(GroupId id, Victim::Cause cause) {
   Group& group = with_policy(id);
-  if (group.gainful == 0) return std::nullopt;
-  return seize(id, group.policy->choose(group.clock));
+  return group.gainful > 0 && seize(id, group.policy->choose(group.clock), cause);
 }
 
-std::optional<Place> Space::take_block(GroupId group, std::uint32_t block) {
-  if (known(start_of(group, block)).state != Block::State::candidate) return std::nullopt;
-  return seize(group, block);
+bool Space::take_block(GroupId id, std::uint32_t block, Victim::Cause cause) {
+  return known(start_of(id, block)).state == Block::State::candidate && seize(id, block, cause);
 }
 
-std::optional<Place> Space::take_least_worn(GroupId id, std::uint32_t erases) {
+bool Space::take_least_worn(GroupId id, std::uint32_t erases) {
   Group& group = with_policy(id);
-  if (group.least_erases > erases) return std::nullopt;
+  if (group.least_erases > erases) return false;
   const std::vector<Candidate> found = candidates(id);
   const auto least = std::min_element(found.begin(), found.end(), [](const Candidate& a, const Candidate& b) {
     return std::pair(a.erases, a.filled_at) < std::pair(b.erases, b.filled_at);
   });
-  if (least == found.end()) return std::nullopt;
+  if (least == found.end()) return false;
   group.least_erases = least->erases;
-  if (least->erases > erases) return std::nullopt;
-  return seize(id, least->block);
+  return least->erases <= erases && seize(id, least->block, Victim::Cause::wear);
 }
 
-std::optional<Place> Space::take_retired(GroupId id) {
+bool Space::take_without_gain(GroupId id) {
   Group& group = groups_[id];
-  if (group.retired.empty()) return std::nullopt;
-  const Place at = start_of(id, group.retired.back());
-  group.retired.pop_back();
-  group.collecting = true;
-  return at;
+  if (!group.retired.empty()) {
+    group.victim = {Victim::Cause::retirement, start_of(id, group.retired.back())};
+    group.retired.pop_back();
+    return true;
+  }
+  const std::uint32_t erases = std::exchange(group.last_erases, 0), gap = context_.config.static_wear_gap;
+  return gap && erases >= gap && take_least_worn(id, erases - gap);
 }
 
-void Space::earn(GroupId id, std::uint32_t units) {
-  Group& group = groups_[id];
-  if (!group.earning || !context_.superblocks) return;
-  group.earned += units;
-  changed.add(id);
-}
-
-std::optional<Place> Space::take_cached(GroupId id) {
-  Group& group = groups_[id];
-  SlcCache& cache = group.cache;
-  if (cache.full.empty()) return std::nullopt;
-  const Place at = start_of(id, cache.full.front());
-  cache.full.erase(cache.full.begin());
-  Block& block = known(at);
-  const bool bad = block.state == Block::State::bad;
-  if (!bad) block.state = Block::State::victim;
-  group.collecting = cache.folding = true;
-  group.earning = !bad && cache.borrows(context_);
-  return at;
-}
-
-bool Space::needs_fold(GroupId group) const {
-  const SlcCache& cache = groups_[group].cache;
-  return cache.awaits_fold(context_, room(group)) || (cache.borrows(context_) && low(group));
-}
-
-void Space::folded(GroupId group, std::uint32_t offset) {
-  groups_[group].cache.folded = offset / context_.units_per_program(Stream::cache);
+void Space::end_collection(GroupId group) {
+  groups_[group].victim.cause = Victim::Cause::none;
   changed.add(group);
 }
 
-void Space::end_collection(const Place& victim) {
-  Group& group = groups_[victim.group];
-  if (SlcCache& cache = group.cache; std::exchange(cache.folding, false)) {
-    if (!cache.borrows(context_)) group.room -= context_.block_units;  // The fixed cache takes a block back.
-    --cache.blocks;
-    cache.folded = 0;
-  }
-  group.collecting = group.earning = false;
-  group.earned = 0;
-  changed.add(victim.group);
-}
-
-void Space::erased(const Place& at) {
-  Group& group = groups_[at.group];
+void Space::erased(GroupId id) {
+  Group& group = groups_[id];
+  const Place& at = group.victim.at;
   Block& block = known(at);
-  if (block.state == Block::State::bad) return;
+  const bool bad = block.state == Block::State::bad;
+  if (group.victim.cause != Victim::Cause::wear) group.last_erases = block.erases + !bad;
+  if (bad) return;
   block.state = Block::State::free;
   block.placed = block.slc = false;
   block.preset = 0;
@@ -171,10 +136,6 @@ Census Space::census() const {
   double good = 0, erases = 0, squares = 0;
   for (std::uint32_t id = 0; id < context_.groups; ++id) {
     const Group& group = groups_[id];
-    const std::uint64_t cache_units =
-        group.cache.programs_to_come(context_, room(GroupId{id})) * context_.units_per_program(Stream::cache);
-    census.slc_free_bytes +=
-        scaled(cache_units, context_.data_units, context_.block_units) * context_.unit_size;
     good += context_.good_blocks;
     if (group.known.size() < context_.good_blocks) census.wear.min = 0;
     for (const std::uint32_t number : group.known) {

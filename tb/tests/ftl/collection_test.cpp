@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "hw/base/error.h"
+#include "ftl/collection/victim_policy.h"
 #include "tb/tests/ftl/rig.h"
 
 namespace nandscope::ftl {

@@ -1,0 +1,170 @@
+#include <utility>
+
+#include "ftl/space/slc_cache.h"
+#include "ftl/space/space.h"
+
+namespace nandscope::ftl {
+namespace {
+
+/// A group is whole dies. Programs are dealt to them in turn, which keeps the planes together, and each is paid
+/// for out of the group's *room*. Collection earns that room unit by unit, and so keeps pace with the host.
+class Paced final : public Space {
+ public:
+  Paced(Context& context, const FirstContents& first, const PolicyRow<VictimPolicy>& policy)
+      : Space(context, first, policy, {true, false}), accounts_(context.groups) {
+    if (!context.config.precondition || context.filled()) return;
+    for (std::uint32_t group = 0; group < context.groups; ++group) keep_block_to_place(GroupId{group});
+  }
+
+ private:
+  using Cause = Victim::Cause;
+
+  struct Account {
+    std::int64_t earned = 0;  // From the present victim.
+    bool earning = false;     // That victim will be erased, and its block will count as room.
+    bool keeps_block_to_place = false;
+    SlcCache cache;
+  };
+
+  /// What the host may write without waiting.
+  std::int64_t room(GroupId group) const { return groups_[group].room + accounts_[group].earned; }
+  bool low(GroupId group) const { return room(group) < context_.program_units; }
+
+  Stream destination(GroupId group, Stream stream) const override {
+    if (context_.cache_blocks == 0) return stream;
+    const SlcCache& cache = accounts_[group].cache;
+    const bool cached = cache.programs_left || cache.can_open(context_, room(group)) ||
+                        cache.awaits_fold(context_, room(group));
+    return cached ? Stream::cache : stream;
+  }
+  bool admits(GroupId group, Stream destination) const override {
+    return destination == Stream::cache ? accounts_[group].cache.admits(context_, room(group)) : !low(group);
+  }
+  bool has_page(PlaneId /*plane*/, Stream /*stream*/) const override { return true; }
+
+  /// A plane that has lost the open block sits out its turns.
+  bool deal(GroupId group, Stream stream, std::vector<PlaneId>& planes) override {
+    planes.clear();
+    std::uint32_t& program = fronts_[index(group, stream)].program;
+    const std::uint32_t first = context_.die_of_program(program) * context_.group_planes;
+    for (std::uint32_t number = first; number < first + context_.group_planes; ++number) {
+      const PlaneId plane = context_.member(group, number);
+      std::uint32_t& ahead = cursors_[index(plane, stream)].ahead;
+      ahead ? void(ahead -= context_.pages_per_program(stream)) : planes.push_back(plane);
+    }
+    if (++program == context_.programs_per_block(stream)) program = 0;
+    pay_for_program(group, stream);
+    return context_.is_parity(program);
+  }
+
+  void pay_for_program(GroupId group, Stream stream) {
+    if (SlcCache& cache = accounts_[group].cache; stream != Stream::cache) {
+      groups_[group].room -= context_.program_units;
+    } else if (cache.programs_left-- == 0) {
+      cache.programs_left = context_.programs_per_block(stream) - 1;
+      ++cache.blocks;
+      if (cache.borrows(context_)) groups_[group].room -= context_.block_units;
+      changed.add(group);
+    }
+    if (low(group)) changed.add(group);
+  }
+
+  bool may_place(GroupId id) override {
+    keep_block_to_place(id);
+    return room(id) > 0;
+  }
+  void keep_block_to_place(GroupId id) {
+    if (!std::exchange(accounts_[id].keeps_block_to_place, true)) groups_[id].room -= context_.block_units;
+  }
+
+  void settle(const BlockPlace& at) override {
+    Block& block = known(at);
+    if (!block.slc) return Space::settle(at);
+    changed.add(at.group);
+    if (block.state != Block::State::bad) block.state = Block::State::cached;
+    accounts_[at.group].cache.full.push_back(at.block);
+  }
+
+  // The group is nearly always low, as the host takes what collection earns.
+  bool choose_victim(GroupId group, bool idle) override {
+    const bool can_afford = room(group) + context_.overdraft() >= 0, folds = wants_fold(group, idle);
+    if (folds && can_afford && take_cached(group)) return true;
+    const bool taken = (can_afford && take_without_gain(group)) ||
+                       (low(group) ? take_gainful(group, Cause::need)
+                                   : idle && wants_idleness(group) && take_gainful(group, Cause::idleness));
+    accounts_[group].earning = taken && victim(group).cause != Cause::retirement;
+    return taken || (folds && low(group) && take_cached(group));
+  }
+
+  /// The oldest full block of the cache.
+  bool take_cached(GroupId group) {
+    SlcCache& cache = accounts_[group].cache;
+    if (cache.full.empty()) return false;
+    groups_[group].victim = {Cause::fold, start_of(group, cache.full.front())};
+    cache.full.erase(cache.full.begin());
+    Block& block = known(victim(group).at);
+    const bool bad = block.state == Block::State::bad;
+    if (!bad) block.state = Block::State::victim;
+    accounts_[group].earning = !bad && cache.borrows(context_);
+    return cache.folding = true;
+  }
+
+  /// Whether the host needs a block of the cache folded, or the group the room that it has lent, or there is time.
+  bool wants_fold(GroupId group, bool idle) const {
+    const SlcCache& cache = accounts_[group].cache;
+    return context_.cache_blocks &&
+           (idle || cache.awaits_fold(context_, room(group)) || (cache.borrows(context_) && low(group)));
+  }
+
+  // A victim that rests would keep the cache from being folded.
+  bool may_move(GroupId group, bool idle) const override {
+    const Cause cause = victim(group).cause;
+    return low(group) || cause == Cause::wear || cause == Cause::retirement || wants_fold(group, idle) ||
+           (idle && wants_idleness(group));
+  }
+  bool collection_is_due(PlaneId /*plane*/) const override { return true; }
+
+  void earn(GroupId group, std::uint32_t units) override {
+    if (!accounts_[group].earning) return;
+    accounts_[group].earned += units;
+    changed.add(group);
+  }
+  void on_progress(GroupId group, std::uint32_t offset) override {
+    if (victim(group).cause != Cause::fold) return;
+    accounts_[group].cache.folded = offset / context_.units_per_program(Stream::cache);
+    changed.add(group);
+  }
+
+  void end_collection(GroupId group) override {
+    Account& account = accounts_[group];
+    if (SlcCache& cache = account.cache; std::exchange(cache.folding, false)) {
+      if (!cache.borrows(context_)) groups_[group].room -= context_.block_units;  // The fixed cache takes it back.
+      --cache.blocks;
+      cache.folded = 0;
+    }
+    account.earning = false;
+    account.earned = 0;
+    Space::end_collection(group);
+  }
+
+  Census census() const override {
+    Census census = Space::census();
+    for (std::uint32_t id = 0; id < context_.groups; ++id) {
+      const std::uint64_t units = accounts_[id].cache.programs_to_come(context_, room(GroupId{id})) *
+                                  context_.units_per_program(Stream::cache);
+      census.slc_free_bytes += scaled(units, context_.data_units, context_.block_units) * context_.unit_size;
+    }
+    return census;
+  }
+
+  std::vector<Account> accounts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Space> make_paced_space(Context& context, const FirstContents& first,
+                                        const PolicyRow<VictimPolicy>& victim_policy) {
+  return std::make_unique<Paced>(context, first, victim_policy);
+}
+
+}  // namespace nandscope::ftl
