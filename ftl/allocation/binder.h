@@ -44,10 +44,10 @@ class Binder final : DriveView::Dies, DriveView::Planes, DriveView::Buses {
   std::uint32_t load(hw::DieId die) const override { return dispatcher_.load(die); }
   std::uint32_t in_flight(hw::DieId die) const override { return dispatcher_.in_flight(die); }
   const PlaneQueues& waiting(PlaneId plane) const override { return dispatcher_.waiting(plane); }
-  std::uint32_t next_page(PlaneId plane) const override { return space_.next_page(plane, Stream::host); }
+  std::uint32_t next_page(PlaneId plane) const override { return space_.next_page(plane, Frontier::host); }
   bool welcomes(PlaneId plane) const override { return is_welcoming(groups_[context_.group_of(plane)]); }
   bool filling(PlaneId plane, const Job& write) const override {
-    return packer_.filling(context_.group_of(plane), write.stream);
+    return packer_.filling(context_.group_of(plane), write.frontier);
   }
   bool bus_idle(std::uint32_t channel) const override { return context_.port.bus_idle(channel); }
 

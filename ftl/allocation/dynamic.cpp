@@ -10,7 +10,7 @@ DynamicAllocator::DynamicAllocator(const Setup& setup)
       channels_(setup.geometry.channels),
       idle_dies_(setup.geometry.total_dies()),
       round_(stripe(setup, "CWDP")),
-      last_(setup.streams, no_plane) {
+      last_(setup.frontiers, no_plane) {
   require(
       setup.group_dies == 1,
       "ftl.allocation = \"{}\" chooses each write's die, but a superblock of several dies goes round them; "
@@ -27,7 +27,7 @@ DynamicAllocator::DynamicAllocator(const Setup& setup)
 }
 
 PlaneId DynamicAllocator::choose(const Job& write, const DriveView& drive) {
-  PlaneId& last = last_[static_cast<std::size_t>(write.stream)];
+  PlaneId& last = last_[static_cast<std::size_t>(write.frontier)];
   if (last != no_plane && drive.space.filling(last, write)) return last;
 
   writes_wait_ = true;

@@ -66,7 +66,7 @@ class DynamicAllocator : public Allocator {
  private:
   std::vector<PlaneId> round_;
   std::uint64_t writes_ = 0;
-  std::vector<PlaneId> last_;  // By stream.
+  std::vector<PlaneId> last_;  // By frontier.
 
   bool writes_wait_ = false;
   std::uint64_t overtakes_ = 0;  // Page reads that have arrived meanwhile.

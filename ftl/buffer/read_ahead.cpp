@@ -45,7 +45,8 @@ void ReadAhead::Fetch::on_done(const Job& job, std::uint32_t unit) {
   failed |= job.failed << index;
   tags[index] = job.tags[unit];
   for (JobUnit& read : waiting) {
-    if (read.job && read.job->lpn + read.unit == job.lpn + unit) owner->deliver(std::exchange(read, {}), *this);
+    if (read.job && read.job->lpn + read.unit == job.lpn + unit)
+      owner->deliver(std::exchange(read, {}), *this);
   }
   owner->release(*this);
 }
@@ -56,8 +57,9 @@ void ReadAhead::follow(const Request& read) {
   const auto continued = [&read](const Sequence& other) { return other.next_byte == read.offset; };
   auto* sequence = std::find_if(sequences_.begin(), sequences_.end(), continued);
   if (sequence == sequences_.end()) {
-    sequence = std::min_element(sequences_.begin(), sequences_.end(),
-                                [](const Sequence& a, const Sequence& b) { return a.last_request < b.last_request; });
+    sequence = std::min_element(
+        sequences_.begin(), sequences_.end(),
+        [](const Sequence& a, const Sequence& b) { return a.last_request < b.last_request; });
     forget(sequence->first, sequence->end);
     *sequence = {end, next, next, read.id + 1};
     return;

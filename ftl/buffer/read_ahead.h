@@ -11,8 +11,8 @@
 namespace nandscope::ftl {
 
 /// Follows a few sequences of reads that each begin where the last one ended, and fetches Config::read_ahead
-/// bytes beyond each. A fetched unit is kept until it has been read to its end, or written, or its sequence has
-/// stopped.
+/// bytes beyond each. A fetched unit is kept until it has been read to its end, or written, or its sequence
+/// has stopped.
 class ReadAhead {
  public:
   /// `read` starts a read that this cannot serve, or a fetch of its own.
@@ -31,7 +31,7 @@ class ReadAhead {
     void on_done(const Job& job, std::uint32_t unit) override;
 
     ReadAhead* owner;
-    std::uint32_t claims = 0;             // One for each unit that is listed, and one until it has arrived.
+    std::uint32_t claims = 0;              // One for each unit that is listed, and one until it has arrived.
     std::uint8_t arrived = 0, failed = 0;  // A bit for each unit.
     std::array<hw::Tag, Setup::longest_run> tags{};
     absl::InlinedVector<JobUnit, Setup::longest_run> waiting;

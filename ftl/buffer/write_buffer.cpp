@@ -25,7 +25,8 @@ void WriteBuffer::read(Job& job) {
     while (absent < run.units && !entries_.contains(run.lpn + absent)) ++absent;
     return std::max(absent, 1U);
   };
-  context_.jobs.in_pieces(job, length, [this](Job& piece) { piece.units > 1 ? store_.submit(piece) : read_unit(piece); });
+  context_.jobs.in_pieces(job, length,
+                          [this](Job& piece) { piece.units > 1 ? store_.submit(piece) : read_unit(piece); });
 }
 
 void WriteBuffer::read_unit(Job& job) {
@@ -62,7 +63,7 @@ void WriteBuffer::write(Job& job, std::uint32_t in_run) {
   unit.tag = edit.applied_to(unit.tag);
   unit.unsent = unit.unsent.then(edit);
   entry.written.add(index * context_.unit_size + column, bytes);
-  entry.stream = job.stream;
+  entry.frontier = job.frontier;
   // What the frame cannot hold has replaced other data, which has thus reached its end.
   const std::uint32_t kept = std::min(bytes, entry_bytes_ - entry.unsent_bytes);
   entry.unsent_bytes += kept;
@@ -134,7 +135,7 @@ void WriteBuffer::send(Entry& entry) {
     if (whole && extend_open_write(entry, host_bytes)) return;
     Job& job = context_.background_job(Task::write, lpn, this);
     job.buffered = true;
-    job.stream = entry.stream;
+    job.frontier = entry.frontier;
     job.whole = whole;
     job.edit = whole ? Edit{0, unit.tag} : unsent;
     job.host_bytes = host_bytes;
@@ -149,8 +150,8 @@ void WriteBuffer::send(Entry& entry) {
 /// Frames that leave one after another make a run.
 bool WriteBuffer::extend_open_write(const Entry& entry, std::uint32_t host_bytes) {
   Job* const open = store_.open_write();
-  return open && open->lpn + open->units == entry.number && open->client == this && open->stream == entry.stream &&
-         open->epoch == entry.epoch && open->host_bytes == host_bytes &&
+  return open && open->lpn + open->units == entry.number && open->client == this &&
+         open->frontier == entry.frontier && open->epoch == entry.epoch && open->host_bytes == host_bytes &&
          open->request == context_.newest_request && store_.extend(*open, entry.units[0].tag);
 }
 

@@ -10,8 +10,9 @@ namespace nandscope::ftl {
 
 /// A write-back cache in front of the page store, with a frame for each mapping unit. A write is done once it
 /// has a frame, and the frame is free again once its data is in flash. When more than three quarters of the
-/// frames are dirty, the least recently written go out until half are. If it is `eager`, which suits flash that takes units in
-/// any order, a frame also goes out as soon as it is whole and no earlier copy is on its way to flash.
+/// frames are dirty, the least recently written go out until half are. If it is `eager`, which suits flash
+/// that takes units in any order, a frame also goes out as soon as it is whole and no earlier copy is on its
+/// way to flash.
 class WriteBuffer final : JobClient {
  public:
   WriteBuffer(Context& context, PageStore& store, bool eager);
@@ -41,7 +42,7 @@ class WriteBuffer final : JobClient {
   struct Entry : ListHook {
     enum class State : std::uint8_t { clean, without_frame, dirty };
     State state = State::clean;
-    Stream stream = Stream::host;
+    Frontier frontier = Frontier::host;
     std::uint32_t programs = 0;      // Units in flight.
     std::uint32_t unsent_bytes = 0;  // Of the host's, but no more than it can hold.
     std::uint64_t number = 0;

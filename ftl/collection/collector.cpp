@@ -50,7 +50,7 @@ void Collector::advance(GroupId group) {
     space_.on_progress(group, state.offset);
   }
   if (state.offset < context_.block_units || state.reading || state.erasing) return;
-  if (state.moves) return packer_.hurry(group, victim.stream());
+  if (state.moves) return packer_.hurry(group, victim.frontier());
   if (block.state == Block::State::bad) return end(group);
   if (block.readers == 0) erase(victim.at);  // Or the last of them has the group reviewed.
 }
@@ -82,7 +82,7 @@ void Collector::read_page(Progress& state, const Victim& victim) {
     Job& move = *(*next = &context_.background_job(Task::collect, *lpn, nullptr));
     next = &move.next_in_page;
     move.owner = this;
-    move.stream = victim.stream();
+    move.frontier = victim.frontier();
     move.place = at;
     move.source = ppn;
     move.tags[0] = map_.key(*lpn, at, ppn);

@@ -9,9 +9,9 @@ namespace nandscope::ftl {
 
 class MapCache;
 
-/// Empties the victims that space management chooses, one at a time in each group, and erases them. It reads the
-/// pages that have valid units, and the packer writes those within the group. A move takes no lock: if the host
-/// has replaced the unit meanwhile, the copy is simply invalid.
+/// Empties the victims that space management chooses, one at a time in each group, and erases them. It reads
+/// the pages that have valid units, and the packer writes those within the group. A move takes no lock: if
+/// the host has replaced the unit meanwhile, the copy is simply invalid.
 class Collector final : JobOwner {
  public:
   /// `map_cache` may be null.

@@ -5,7 +5,9 @@
 namespace nandscope::ftl {
 
 Context::Context(const hw::Config& hardware_config, const Config& ftl_config, Port& outside)
-    : Setup(hardware_config, ftl_config), port(outside), jobs(unit_size),
+    : Setup(hardware_config, ftl_config),
+      port(outside),
+      jobs(unit_size),
       cores("firmware", "requests", config.firmware_cores, {config.t_firmware, 0, config.t_firmware_latency}),
       dram("buffer", "copying", 1, {0, config.buffer_bandwidth, 0}),
       decoder("ecc", "decoding", config.ecc_engines, {0, config.ecc_bandwidth, config.t_ecc_decode}),

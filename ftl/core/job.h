@@ -52,7 +52,7 @@ struct Job {
   std::uint64_t request = 0;  ///< As hw::Command::request.
   Task task = Task::read;
   hw::Op op = hw::Op::read;  ///< Its latest step.
-  Stream stream = Stream::host;
+  Frontier frontier = Frontier::host;
   std::uint8_t units = 1;
   std::uint8_t open_units = 1;  ///< Those that have not ended.
   bool background = false;      ///< No request waits for it.

@@ -8,8 +8,8 @@
 
 namespace nandscope::ftl {
 
-/// A part of the controller that work has to queue for: the firmware's cores, the DRAM, or the ECC engines. It
-/// has equal servers, which take work in the order of its arrival, and it keeps account of their time.
+/// A part of the controller that work has to queue for: the firmware's cores, the DRAM, or the ECC engines.
+/// It has equal servers, which take work in the order of its arrival, and it keeps account of their time.
 class Resource {
  public:
   struct Costs {

@@ -61,7 +61,7 @@ Setup::Setup(hw::Config hardware_config, Config ftl_config)
       program_units(group_planes * word_line * units_per_page),
       block_units(group_size() * geometry.pages * units_per_page),
       data_units(block_units - (config.parity ? block_units / config.parity : 0)),
-      streams(static_cast<std::uint32_t>(Stream::placements) + config.placements - 1),
+      frontiers(static_cast<std::uint32_t>(Frontier::placements) + config.placements - 1),
       fixed_cache_blocks(blocks_for_cache(*this, config.slc_cache)),
       cache_blocks(fixed_cache_blocks + blocks_for_cache(*this, config.slc_dynamic)),
       host_units(host_entries(geometry, config) * units_per_entry),
@@ -132,7 +132,8 @@ std::uint32_t Setup::offset_of_data(std::uint32_t number) const {
   if (!config.parity) return number;
   const auto [of_data, in_program] = by_program_units_.divide(number);
   const auto program = static_cast<std::uint32_t>(of_data + by_stripe_data_.divide(of_data).quotient);
-  return (program - by_group_dies_.divide(program).remainder + die_of_program(program)) * program_units + in_program;
+  return (program - by_group_dies_.divide(program).remainder + die_of_program(program)) * program_units +
+         in_program;
 }
 
 std::uint32_t Setup::data_at(std::uint32_t offset) const {
@@ -140,12 +141,12 @@ std::uint32_t Setup::data_at(std::uint32_t offset) const {
   const auto [programs, in_program] = by_program_units_.divide(offset);
   const auto [round, die] = by_group_dies_.divide(programs);
   const std::uint32_t program = program_of(static_cast<std::uint32_t>(round), die);
-  return is_parity(program) ? data_units
-                            : (program - program / config.parity) * program_units + in_program;
+  return is_parity(program) ? data_units : (program - program / config.parity) * program_units + in_program;
 }
 
 std::uint32_t Setup::program_of(std::uint32_t round, std::uint32_t die) const {
-  return round * group_dies + by_group_dies_.divide(die + group_dies - by_group_dies_.divide(round).remainder).remainder;
+  return round * group_dies +
+         by_group_dies_.divide(die + group_dies - by_group_dies_.divide(round).remainder).remainder;
 }
 
 std::vector<PlaneId> Setup::stripe_of(const Place& at, bool slc) const {

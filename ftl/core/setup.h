@@ -21,9 +21,9 @@ using Ppn = Index<struct PpnKind, std::uint64_t>;
 inline constexpr PlaneId no_plane{~std::uint32_t{0}};
 inline constexpr GroupId no_group{~std::uint32_t{0}};
 
-/// Who writes a unit. Each has an open block of its own in every group, except that collection shares the
-/// host's unless Config::gc_own_block is set.
-enum class Stream : std::uint8_t {
+/// A *write frontier*: who writes a unit. Each has an open block of its own in every group, except that
+/// collection shares the host's unless Config::gc_own_block is set.
+enum class Frontier : std::uint8_t {
   host,
   collection,
   cold,        ///< Moved by static wear levelling, to rest in the most worn free block.
@@ -31,9 +31,9 @@ enum class Stream : std::uint8_t {
   placements,  ///< The host's placement 1, and the others after it.
 };
 
-constexpr Stream stream_of_placement(std::uint32_t placement) {
-  return placement ? static_cast<Stream>(static_cast<std::uint32_t>(Stream::placements) + placement - 1)
-                   : Stream::host;
+constexpr Frontier frontier_of_placement(std::uint32_t placement) {
+  return placement ? static_cast<Frontier>(static_cast<std::uint32_t>(Frontier::placements) + placement - 1)
+                   : Frontier::host;
 }
 
 struct BlockPlace {
@@ -65,7 +65,7 @@ struct Setup {
   std::uint32_t unit_size;
   std::uint32_t units_per_page;
   std::uint32_t units_per_entry;  ///< Those of one mapping unit, which are written and trimmed together.
-  std::uint32_t run_units;  ///< A job's units lie within an aligned run of so many: a power of two.
+  std::uint32_t run_units;        ///< A job's units lie within an aligned run of so many: a power of two.
 
   bool superblocks;            ///< A group is whole dies, and its collection is paced.
   std::uint32_t group_dies;    ///< Those that a group's programs go round.
@@ -74,7 +74,7 @@ struct Setup {
   std::uint32_t program_units;  ///< What a die programs at once for a group.
   std::uint32_t block_units;
   std::uint32_t data_units;  ///< Those of them that are not parity.
-  std::uint32_t streams;
+  std::uint32_t frontiers;
   std::uint32_t fixed_cache_blocks, cache_blocks;  ///< Of each group; the second is the most in all.
 
   std::uint64_t host_units;
@@ -108,15 +108,17 @@ struct Setup {
   bool gainful(std::uint32_t valid) const { return std::uint64_t{valid} + program_units <= block_units; }
 
   // In SLC mode a block has fewer pages, and each is programmed alone.
-  std::uint32_t pages_per_block(Stream stream) const {
-    return stream == Stream::cache ? geometry.pages / hardware.nand.bits_per_cell : geometry.pages;
+  std::uint32_t pages_per_block(Frontier frontier) const {
+    return frontier == Frontier::cache ? geometry.pages / hardware.nand.bits_per_cell : geometry.pages;
   }
-  std::uint32_t pages_per_program(Stream stream) const { return stream == Stream::cache ? 1 : word_line; }
-  std::uint32_t units_per_program(Stream stream) const {
-    return group_planes * pages_per_program(stream) * units_per_page;
+  std::uint32_t pages_per_program(Frontier frontier) const {
+    return frontier == Frontier::cache ? 1 : word_line;
   }
-  std::uint32_t programs_per_block(Stream stream) const {
-    return pages_per_block(stream) / pages_per_program(stream) * group_dies;
+  std::uint32_t units_per_program(Frontier frontier) const {
+    return group_planes * pages_per_program(frontier) * units_per_page;
+  }
+  std::uint32_t programs_per_block(Frontier frontier) const {
+    return pages_per_block(frontier) / pages_per_program(frontier) * group_dies;
   }
 
   /// The die of a group that takes a block's nth program. Each round of the dies starts one further on
@@ -151,7 +153,9 @@ struct Setup {
   BlockId block_id(GroupId group, std::uint32_t block) const {
     return BlockId{std::uint64_t{block} * groups + group};
   }
-  BlockPlace block_at(GroupId group, std::uint32_t block) const { return {block_id(group, block), group, block}; }
+  BlockPlace block_at(GroupId group, std::uint32_t block) const {
+    return {block_id(group, block), group, block};
+  }
   BlockPlace block_at(Ppn ppn) const {
     const BlockId id{by_block_units_.divide(ppn).quotient};
     const auto [block, group] = by_groups_.divide(id);
@@ -192,7 +196,8 @@ struct Setup {
   void spread_over_group(Place& at) const;
   std::uint32_t page_in_group(const Place& at) const;
 
-  Divisor by_groups_, by_group_size_, by_group_dies_, by_word_line_, by_block_units_, by_program_units_, by_stripe_data_;
+  Divisor by_groups_, by_group_size_, by_group_dies_, by_word_line_, by_block_units_, by_program_units_,
+      by_stripe_data_;
   std::vector<PlaneId> members_;      // Group by group.
   std::vector<std::uint32_t> seats_;  // By plane: its place among them.
 };

@@ -46,13 +46,15 @@ PageMap::Source PageMap::source(Lpn lpn, Ppn ppn, std::uint32_t units) const {
   const Block& block = space_.block(at);
   Source found{at, {}, block.slc};
   if (!is_preset(at, ppn)) {
-    for (std::uint32_t unit = 0; unit < units; ++unit) found.keys[unit] = stored_key(at.unit + unit, Ppn{ppn + unit});
+    for (std::uint32_t unit = 0; unit < units; ++unit)
+      found.keys[unit] = stored_key(at.unit + unit, Ppn{ppn + unit});
     return found;
   }
   const Lpn holder = owner(at, ppn).value_or(Lpn{context_.logical_units});
   if (block.placed) return placed_source(lpn, holder, at.group, at.block);
   const hw::Tag page = context_.cells(at.plane).preset_tag(context_.row(at));
-  for (std::uint32_t unit = 0; unit < units; ++unit) found.keys[unit] = page ^ initial_tag(Lpn{holder + unit});
+  for (std::uint32_t unit = 0; unit < units; ++unit)
+    found.keys[unit] = page ^ initial_tag(Lpn{holder + unit});
   return found;
 }
 

@@ -78,7 +78,8 @@ class PageMap {
     if (entry.in_flash()) return space_.invalidate(context_.block_at(entry.ppn()));
     if (entry.untouched() && first_.holds(lpn)) space_.invalidate(first_.block_of(lpn));
   }
-  /// A unit of a job that has been programmed from `ppn` on becomes the valid copy. Invalidate the old one first.
+  /// A unit of a job that has been programmed from `ppn` on becomes the valid copy. Invalidate the old one
+  /// first.
   void assign(const Job& job, std::uint32_t unit, Ppn ppn) {
     const std::uint32_t in_page = job.place.unit + unit;
     ppn = Ppn{ppn + unit};
@@ -153,14 +154,17 @@ class PageMap {
 
   Entry stored(Lpn lpn) const { return Entry{entries_.get(lpn) >> 1}; }
   void store(Lpn lpn, std::uint64_t value) { entries_.set(lpn, value << 1 | locked(lpn)); }
-  bool is_preset(const BlockPlace& at, Ppn ppn) const { return context_.offset(at, ppn) < space_.block(at).preset; }
+  bool is_preset(const BlockPlace& at, Ppn ppn) const {
+    return context_.offset(at, ppn) < space_.block(at).preset;
+  }
   hw::Tag preset_key(Lpn owner, const Place& at) const {
     return context_.cells(at.plane).preset_tag(context_.row(at)) ^ initial_tag(owner);
   }
   /// A page's first unit has the page's tag, and so needs no key, unless the die has copied the page.
   bool has_key(std::uint32_t in_page) const { return in_page || context_.config.copyback; }
   std::uint64_t key_index(std::uint32_t in_page, Ppn ppn) const {
-    return context_.config.copyback ? ppn : ppn - 1 - context_.by_units_per_page.divide(ppn - in_page).quotient;
+    return context_.config.copyback ? ppn
+                                    : ppn - 1 - context_.by_units_per_page.divide(ppn - in_page).quotient;
   }
   hw::Tag stored_key(std::uint32_t in_page, Ppn ppn) const {
     return has_key(in_page) ? keys_[key_index(in_page, ppn)] : 0;

@@ -20,7 +20,9 @@ PageStore::PageStore(Context& context, Space& space, PageMap& map, Binder& binde
 
 void PageStore::submit(Job& job) {
   job.owner = this;
-  const auto length = [this](const Job& read) { return map_cache_ ? 1 : map_.run_from(read.lpn, read.units); };
+  const auto length = [this](const Job& read) {
+    return map_cache_ ? 1 : map_.run_from(read.lpn, read.units);
+  };
   context_.jobs.in_pieces(job, length, [this](Job& piece) {
     const Lpn lpn = piece.lpn;
     if (map_.locked(lpn)) {

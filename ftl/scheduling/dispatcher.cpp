@@ -264,7 +264,7 @@ void Dispatcher::add_late_planes(Die& die) {
     Job* head = next_.waiting(plane).programs.front();
     const auto taken = [plane](const hw::Row& row) { return row.plane == plane; };
     if (!head || std::any_of(die.program.begin(), die.program.end(), taken)) continue;
-    if (space_.next_page(head->place.plane, head->stream) != die.program.front().page) continue;
+    if (space_.next_page(head->place.plane, head->frontier) != die.program.front().page) continue;
     if (context_.port.still_loading(die.address)) next_.add(*head);
   }
   next_in_line_at_ = context_.now;
@@ -287,9 +287,8 @@ Job* Dispatcher::next_collection(Eligible eligible) const {
 /// Collection that is due goes first if it holds its die, and otherwise takes its turn.
 Job* Dispatcher::urgent_collection(const Die& die) const {
   if (die.collection_waiting == 0) return nullptr;
-  Job* step = next_collection([this](std::uint32_t plane) {
-    return space_.collection_is_due(context_.plane_of(next_.die_, plane));
-  });
+  Job* step = next_collection(
+      [this](std::uint32_t plane) { return space_.collection_is_due(context_.plane_of(next_.die_, plane)); });
   const Job* rival = step && !traits_.collection_holds_die ? next_.oldest_job() : nullptr;
   return rival && rival->order < step->order ? nullptr : step;
 }
@@ -361,7 +360,7 @@ void Dispatcher::send_programs(Die& die, std::uint8_t slot) {
     for (Job* job : members) send_page(die, *job, job, slot);
     return members.clear();
   }
-  const std::uint32_t pages = context_.pages_per_program(members.front()->stream);
+  const std::uint32_t pages = context_.pages_per_program(members.front()->frontier);
   const auto more = static_cast<std::uint32_t>(members.size()) * (pages - 1);
   change_load(next_.die_, static_cast<int>(more));
   programs_ += more;
@@ -398,7 +397,7 @@ PageCommand& Dispatcher::command_for(const Die& die, Job& member, Job* jobs) {
 
 void Dispatcher::send_page(Die& die, Job& member, Job* jobs, std::uint8_t slot) {
   PageCommand& command = command_for(die, member, jobs);
-  Place at = command.place = space_.take(member.place.plane, member.stream);
+  Place at = command.place = space_.take(member.place.plane, member.frontier);
   command.row = context_.row(at);
   command.column = 0;
   command.bytes = context_.geometry.page_size;
@@ -429,9 +428,9 @@ void Dispatcher::describe_waits(std::vector<std::string>& lines) const {
     const PlaneId plane{number};
     const auto& [reads, programs, collection, reading] = queues_[plane];
     if (reads.empty() && programs.empty() && collection.empty()) continue;
-    const char* cause = dies_[context_.die_of(plane)].in_flight ? "the die's commands in flight"
-                        : !space_.has_page(plane, Stream::host) ? "a free block"
-                                                                : "the scheduler";
+    const char* cause = dies_[context_.die_of(plane)].in_flight   ? "the die's commands in flight"
+                        : !space_.has_page(plane, Frontier::host) ? "a free block"
+                                                                  : "the scheduler";
     lines.push_back(fmt::format("{}: {} reads, {} programs and {} steps of collection wait in the FTL for {}",
                                 context_.name(plane), reads.size(), programs.size(), collection.size(),
                                 cause));

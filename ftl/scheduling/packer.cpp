@@ -11,7 +11,7 @@ Packer::Packer(Context& context, Space& space, Dispatcher& dispatcher)
       space_(space),
       dispatcher_(dispatcher),
       packs_(space.traits.reserves_whole_dies || context.program_units > 1),
-      queues_(std::size_t{context.groups} * context.streams),
+      queues_(std::size_t{context.groups} * context.frontiers),
       leftovers_(queues_.size()) {}
 
 void Packer::add(Job& job) {
@@ -19,13 +19,13 @@ void Packer::add(Job& job) {
     job.place.plane = PlaneId{job.place.group};
     return dispatcher_.enqueue(job, hw::Op::program);
   }
-  WriteQueue& queue = queues_[index(job.place.group, job.stream)];
+  WriteQueue& queue = queues_[index(job.place.group, job.frontier)];
   job.since = context_.now;
   queue.jobs.push(job);
   queue.hurried |= job.task == Task::write && !job.buffered;
   for (std::uint32_t unit = 0; unit < job.units; ++unit) {
     ++queue.units;
-    reserve(job.place.group, job.stream);
+    reserve(job.place.group, job.frontier);
   }
 }
 
@@ -36,30 +36,30 @@ Job& Packer::take(WriteQueue& queue, std::int64_t most) {
   return job;
 }
 
-void Packer::hurry(GroupId group, Stream stream) {
-  queues_[index(group, stream)].hurried = true;
-  reserve(group, stream);
+void Packer::hurry(GroupId group, Frontier frontier) {
+  queues_[index(group, frontier)].hurried = true;
+  reserve(group, frontier);
 }
 
 void Packer::drain() {
   while (!leftovers_.empty()) {
     const std::uint32_t queue = leftovers_.pop();
-    hurry(GroupId{queue / context_.streams}, static_cast<Stream>(queue % context_.streams));
+    hurry(GroupId{queue / context_.frontiers}, static_cast<Frontier>(queue % context_.frontiers));
   }
 }
 
-// The stream that has waited longest goes first, or the first would take all that collection earns.
+// The frontier that has waited longest goes first, or the first would take all that collection earns.
 void Packer::review(GroupId group) {
   while (blocked_) {
     const Job* oldest = nullptr;
-    for (std::uint32_t stream = 0; stream < context_.streams; ++stream) {
-      const WriteQueue& queue = queues_[index(group, static_cast<Stream>(stream))];
+    for (std::uint32_t frontier = 0; frontier < context_.frontiers; ++frontier) {
+      const WriteQueue& queue = queues_[index(group, static_cast<Frontier>(frontier))];
       if (queue.blocked_until == never && (!oldest || queue.jobs.front()->since < oldest->since))
         oldest = queue.jobs.front();
     }
-    if (!oldest || !space_.admits(group, space_.destination(group, oldest->stream))) return;
-    set_blocked(queues_[index(group, oldest->stream)], false);
-    reserve(group, oldest->stream);
+    if (!oldest || !space_.admits(group, space_.destination(group, oldest->frontier))) return;
+    set_blocked(queues_[index(group, oldest->frontier)], false);
+    reserve(group, oldest->frontier);
   }
 }
 
@@ -69,11 +69,11 @@ void Packer::set_blocked(WriteQueue& queue, bool blocked) {
   blocked ? ++blocked_ : --blocked_;
 }
 
-void Packer::reserve(GroupId group, Stream stream) {
-  WriteQueue& queue = queues_[index(group, stream)];
-  const bool hosts = is_the_hosts(stream);
+void Packer::reserve(GroupId group, Frontier frontier) {
+  WriteQueue& queue = queues_[index(group, frontier)];
+  const bool hosts = is_the_hosts(frontier);
   while (queue.unpromised() > 0) {
-    const Stream destination = hosts ? space_.destination(group, stream) : stream;
+    const Frontier destination = hosts ? space_.destination(group, frontier) : frontier;
     if (queue.blocked_until == never) return;
     if (queue.unpromised() < context_.units_per_program(destination) && !queue.hurried) break;
     if (hosts && !space_.admits(group, destination)) {
@@ -82,23 +82,24 @@ void Packer::reserve(GroupId group, Stream stream) {
     }
     const Job& first = *queue.jobs.front();
     const bool parity_is_due = deal(first, destination, first.task);
-    const std::uint32_t units = planes_.size() * context_.pages_per_program(destination) * context_.units_per_page;
+    const std::uint32_t units =
+        planes_.size() * context_.pages_per_program(destination) * context_.units_per_page;
     if (!hosts) space_.earn(group, std::min<std::int64_t>(units, queue.unpromised()));
     queue.promised += units;
     if (parity_is_due) deal(first, destination, Task::parity);
   }
   queue.hurried = false;
-  if (hosts && queue.unpromised() > 0) leftovers_.add(index(group, stream));
+  if (hosts && queue.unpromised() > 0) leftovers_.add(index(group, frontier));
 }
 
 /// Queues a reservation for each of `planes_`, and returns whether parity is due next.
-bool Packer::deal(const Job& first, Stream destination, Task task) {
+bool Packer::deal(const Job& first, Frontier destination, Task task) {
   const bool parity_is_due = space_.deal(first.place.group, destination, planes_);
   for (const PlaneId plane : planes_) {
     Job& reservation = context_.jobs.make(task, first.lpn, 0, first.request);
     reservation.background = first.background;
-    reservation.stream = destination;
-    reservation.slc = destination == Stream::cache;
+    reservation.frontier = destination;
+    reservation.slc = destination == Frontier::cache;
     reservation.place = context_.place(plane, 0);
     dispatcher_.enqueue(reservation, hw::Op::program);
   }
@@ -108,7 +109,8 @@ bool Packer::deal(const Job& first, Stream destination, Task task) {
 JobList Packer::withdraw(GroupId group) {
   JobList writes;
   // A program that has no page yet may wait for ever.
-  for (JobList queued = space_.traits.reserves_whole_dies ? JobList{} : dispatcher_.withdraw_programs(PlaneId{group});
+  for (JobList queued = space_.traits.reserves_whole_dies ? JobList{}
+                                                          : dispatcher_.withdraw_programs(PlaneId{group});
        !queued.empty();) {
     Job& job = queued.pop();
     if (!job.is_reservation()) {
@@ -118,9 +120,9 @@ JobList Packer::withdraw(GroupId group) {
     queues_[index(job)].promised -= context_.program_units;
     context_.jobs.free(job);
   }
-  for (std::uint32_t stream = 0; stream < context_.streams; ++stream) {
-    if (!is_the_hosts(static_cast<Stream>(stream))) continue;
-    WriteQueue& queue = queues_[index(group, static_cast<Stream>(stream))];
+  for (std::uint32_t frontier = 0; frontier < context_.frontiers; ++frontier) {
+    if (!is_the_hosts(static_cast<Frontier>(frontier))) continue;
+    WriteQueue& queue = queues_[index(group, static_cast<Frontier>(frontier))];
     while (queue.unpromised() > 0) writes.push(take(queue, queue.unpromised()));
     set_blocked(queue, false);
   }
@@ -156,7 +158,7 @@ void Packer::describe_waits(std::vector<std::string>& lines) const {
   for (std::uint32_t number = 0; number < queues_.size(); ++number) {
     if (queues_[number].blocked_until != never) continue;
     lines.push_back(fmt::format("{}: {} writes wait for collection to make room",
-                                context_.name(GroupId{number / context_.streams}),
+                                context_.name(GroupId{number / context_.frontiers}),
                                 queues_[number].unpromised()));
   }
 }

@@ -6,9 +6,10 @@ namespace nandscope::ftl {
 
 class Dispatcher;
 
-/// Gathers units into whole programs, in the order of writing. Each stream of each group has a write queue.
+/// Gathers units into whole programs, in the order of writing. Each frontier of each group has a write queue.
 /// Once that holds a program's worth, or a unit that someone waits for, each plane of the next die gets a
-/// reservation in its queue. Pages are filled only as it is sent, so latecomers still take the place of padding.
+/// reservation in its queue. Pages are filled only as it is sent, so latecomers still take the place of
+/// padding.
 class Packer {
  public:
   Packer(Context& context, Space& space, Dispatcher& dispatcher);
@@ -16,7 +17,7 @@ class Packer {
   /// Takes a write or a move whose place names its group.
   void add(Job& job);
   /// Sends what a write queue holds, however little.
-  void hurry(GroupId group, Stream stream);
+  void hurry(GroupId group, Frontier frontier);
   /// Does so for all the host's write queues.
   void drain();
   /// Goes on with what waited for room.
@@ -29,11 +30,11 @@ class Packer {
   /// Whether a reservation would need no padding.
   bool can_fill(const Job& reservation) const {
     return reservation.task == Task::parity ||
-           queues_[index(reservation)].units >= context_.units_per_program(reservation.stream);
+           queues_[index(reservation)].units >= context_.units_per_program(reservation.frontier);
   }
-  /// Whether the stream's newest program has room for more.
-  bool filling(GroupId group, Stream stream) const {
-    return queues_[index(group, stream)].unpromised() % context_.program_units != 0;
+  /// Whether the frontier's newest program has room for more.
+  bool filling(GroupId group, Frontier frontier) const {
+    return queues_[index(group, frontier)].unpromised() % context_.program_units != 0;
   }
 
   /// Whether some of the host's units may wait for nothing but more data.
@@ -55,18 +56,21 @@ class Packer {
     std::int64_t unpromised() const { return units - promised; }
   };
 
-  static bool is_the_hosts(Stream stream) { return stream != Stream::collection && stream != Stream::cold; }
-  std::uint32_t index(GroupId group, Stream stream) const {
-    return group * context_.streams + static_cast<std::uint32_t>(stream);
+  static bool is_the_hosts(Frontier frontier) {
+    return frontier != Frontier::collection && frontier != Frontier::cold;
+  }
+  std::uint32_t index(GroupId group, Frontier frontier) const {
+    return group * context_.frontiers + static_cast<std::uint32_t>(frontier);
   }
   /// The cache takes the place of the host's own block.
   std::uint32_t index(const Job& reservation) const {
-    return index(reservation.place.group, reservation.stream == Stream::cache ? Stream::host : reservation.stream);
+    return index(reservation.place.group,
+                 reservation.frontier == Frontier::cache ? Frontier::host : reservation.frontier);
   }
   /// Takes the first job of a queue, or so many of its units.
   Job& take(WriteQueue& queue, std::int64_t most);
-  void reserve(GroupId group, Stream stream);
-  bool deal(const Job& first, Stream destination, Task task);
+  void reserve(GroupId group, Frontier frontier);
+  bool deal(const Job& first, Frontier destination, Task task);
   void set_blocked(WriteQueue& queue, bool blocked);
 
   Context& context_;

@@ -18,7 +18,8 @@ namespace nandscope::ftl {
 /// the index to a rank, and so to a block, and another scatters the block's units.
 class FirstContents {
  public:
-  FirstContents(const Setup& setup, const std::function<PlaneId(Lpn page)>& home_of, const PolicyRow<VictimPolicy>& victim_policy);
+  FirstContents(const Setup& setup, const std::function<PlaneId(Lpn page)>& home_of,
+                const PolicyRow<VictimPolicy>& victim_policy);
 
   bool holds(Lpn lpn) const { return lpn < setup_.prefill_units || (lpn >= setup_.host_units && units_); }
   Ppn locate(Lpn lpn) const;

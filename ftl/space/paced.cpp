@@ -6,8 +6,9 @@
 namespace nandscope::ftl {
 namespace {
 
-/// A group is whole dies. Programs are dealt to them in turn, which keeps the planes together, and each is paid
-/// for out of the group's *room*. Collection earns that room unit by unit, and so keeps pace with the host.
+/// A group is whole dies. Programs are dealt to them in turn, which keeps the planes together, and each is
+/// paid for out of the group's *room*. Collection earns that room unit by unit, and so keeps pace with the
+/// host.
 class Paced final : public Space {
  public:
   Paced(Context& context, const FirstContents& first, const PolicyRow<VictimPolicy>& policy)
@@ -30,38 +31,39 @@ class Paced final : public Space {
   std::int64_t room(GroupId group) const { return groups_[group].room + accounts_[group].earned; }
   bool low(GroupId group) const { return room(group) < context_.program_units; }
 
-  Stream destination(GroupId group, Stream stream) const override {
-    if (context_.cache_blocks == 0) return stream;
+  Frontier destination(GroupId group, Frontier frontier) const override {
+    if (context_.cache_blocks == 0) return frontier;
     const SlcCache& cache = accounts_[group].cache;
     const bool cached = cache.programs_left || cache.can_open(context_, room(group)) ||
                         cache.awaits_fold(context_, room(group));
-    return cached ? Stream::cache : stream;
+    return cached ? Frontier::cache : frontier;
   }
-  bool admits(GroupId group, Stream destination) const override {
-    return destination == Stream::cache ? accounts_[group].cache.admits(context_, room(group)) : !low(group);
+  bool admits(GroupId group, Frontier destination) const override {
+    return destination == Frontier::cache ? accounts_[group].cache.admits(context_, room(group))
+                                          : !low(group);
   }
-  bool has_page(PlaneId /*plane*/, Stream /*stream*/) const override { return true; }
+  bool has_page(PlaneId /*plane*/, Frontier /*frontier*/) const override { return true; }
 
   /// A plane that has lost the open block sits out its turns.
-  bool deal(GroupId group, Stream stream, std::vector<PlaneId>& planes) override {
+  bool deal(GroupId group, Frontier frontier, std::vector<PlaneId>& planes) override {
     planes.clear();
-    std::uint32_t& program = fronts_[index(group, stream)].program;
+    std::uint32_t& program = openings_[index(group, frontier)].program;
     const std::uint32_t first = context_.die_of_program(program) * context_.group_planes;
     for (std::uint32_t number = first; number < first + context_.group_planes; ++number) {
       const PlaneId plane = context_.member(group, number);
-      std::uint32_t& ahead = cursors_[index(plane, stream)].ahead;
-      ahead ? void(ahead -= context_.pages_per_program(stream)) : planes.push_back(plane);
+      std::uint32_t& ahead = cursors_[index(plane, frontier)].ahead;
+      ahead ? void(ahead -= context_.pages_per_program(frontier)) : planes.push_back(plane);
     }
-    if (++program == context_.programs_per_block(stream)) program = 0;
-    pay_for_program(group, stream);
+    if (++program == context_.programs_per_block(frontier)) program = 0;
+    pay_for_program(group, frontier);
     return context_.is_parity(program);
   }
 
-  void pay_for_program(GroupId group, Stream stream) {
-    if (SlcCache& cache = accounts_[group].cache; stream != Stream::cache) {
+  void pay_for_program(GroupId group, Frontier frontier) {
+    if (SlcCache& cache = accounts_[group].cache; frontier != Frontier::cache) {
       groups_[group].room -= context_.program_units;
     } else if (cache.programs_left-- == 0) {
-      cache.programs_left = context_.programs_per_block(stream) - 1;
+      cache.programs_left = context_.programs_per_block(frontier) - 1;
       ++cache.blocks;
       if (cache.borrows(context_)) groups_[group].room -= context_.block_units;
       changed.add(group);
@@ -109,7 +111,8 @@ class Paced final : public Space {
     return cache.folding = true;
   }
 
-  /// Whether the host needs a block of the cache folded, or the group the room that it has lent, or there is time.
+  /// Whether the host needs a block of the cache folded, or the group the room that it has lent, or there is
+  /// time.
   bool wants_fold(GroupId group, bool idle) const {
     const SlcCache& cache = accounts_[group].cache;
     return context_.cache_blocks &&
@@ -131,14 +134,15 @@ class Paced final : public Space {
   }
   void on_progress(GroupId group, std::uint32_t offset) override {
     if (victim(group).cause != Cause::fold) return;
-    accounts_[group].cache.folded = offset / context_.units_per_program(Stream::cache);
+    accounts_[group].cache.folded = offset / context_.units_per_program(Frontier::cache);
     changed.add(group);
   }
 
   void end_collection(GroupId group) override {
     Account& account = accounts_[group];
     if (SlcCache& cache = account.cache; std::exchange(cache.folding, false)) {
-      if (!cache.borrows(context_)) groups_[group].room -= context_.block_units;  // The fixed cache takes it back.
+      if (!cache.borrows(context_))
+        groups_[group].room -= context_.block_units;  // The fixed cache takes it back.
       --cache.blocks;
       cache.folded = 0;
     }
@@ -151,7 +155,7 @@ class Paced final : public Space {
     Census census = Space::census();
     for (std::uint32_t id = 0; id < context_.groups; ++id) {
       const std::uint64_t units = accounts_[id].cache.programs_to_come(context_, room(GroupId{id})) *
-                                  context_.units_per_program(Stream::cache);
+                                  context_.units_per_program(Frontier::cache);
       census.slc_free_bytes += scaled(units, context_.data_units, context_.block_units) * context_.unit_size;
     }
     return census;

@@ -3,8 +3,8 @@
 namespace nandscope::ftl {
 namespace {
 
-/// A group is one plane. It starts to collect when it has few free blocks, and its host's writes then wait until
-/// the victim is erased.
+/// A group is one plane. It starts to collect when it has few free blocks, and its host's writes then wait
+/// until the victim is erased.
 class PerPlane final : public Space {
  public:
   PerPlane(Context& context, const FirstContents& first, bool twins, const PolicyRow<VictimPolicy>& policy)
@@ -13,12 +13,12 @@ class PerPlane final : public Space {
  private:
   using Cause = Victim::Cause;
 
-  bool deal(GroupId group, Stream /*stream*/, std::vector<PlaneId>& planes) override {
+  bool deal(GroupId group, Frontier /*frontier*/, std::vector<PlaneId>& planes) override {
     planes.assign(1, PlaneId{group});
     return false;
   }
-  bool has_page(PlaneId plane, Stream stream) const override {
-    return !collection_is_due(plane) && leaves_reserve(GroupId{plane}, next_page(plane, stream) == 0);
+  bool has_page(PlaneId plane, Frontier frontier) const override {
+    return !collection_is_due(plane) && leaves_reserve(GroupId{plane}, next_page(plane, frontier) == 0);
   }
   bool may_place(GroupId id) override { return leaves_reserve(id, groups_[id].placing_offset == 0); }
   void on_booked(GroupId group) override {
@@ -27,7 +27,8 @@ class PerPlane final : public Space {
 
   bool choose_victim(GroupId group, bool idle) override {
     if (low(group)) return twins_ ? take_twins(group) : take_gainful(group, Cause::need);
-    return take_without_gain(group) || (idle && wants_idleness(group) && take_gainful(group, Cause::idleness));
+    return take_without_gain(group) ||
+           (idle && wants_idleness(group) && take_gainful(group, Cause::idleness));
   }
   bool collection_is_due(PlaneId plane) const override {
     return low(GroupId{plane}) && groups_[plane].victim.cause != Cause::none;

@@ -26,7 +26,7 @@ struct SlcCache {
     const std::int64_t to_borrow = std::max<std::int64_t>(0, room - setup.program_units) / setup.block_units;
     const std::int64_t most =
         std::min<std::int64_t>(setup.cache_blocks, std::max(blocks, setup.fixed_cache_blocks) + to_borrow);
-    return programs_left + (most - blocks) * setup.programs_per_block(Stream::cache);
+    return programs_left + (most - blocks) * setup.programs_per_block(Frontier::cache);
   }
   /// Whether the host has nowhere to go after the open block, unless one is folded.
   bool awaits_fold(const Setup& setup, std::int64_t room) const {
@@ -36,7 +36,7 @@ struct SlcCache {
   bool admits(const Setup& setup, std::int64_t room) const {
     if (!awaits_fold(setup, room)) return true;
     const bool alone = !folding && full.empty();
-    return programs_left > 0 && (alone || setup.programs_per_block(Stream::cache) - programs_left < folded);
+    return programs_left > 0 && (alone || setup.programs_per_block(Frontier::cache) - programs_left < folded);
   }
 };
 

@@ -11,16 +11,18 @@ namespace nandscope::ftl {
 
 using State = Block::State;
 
-Space::Space(Context& context, const FirstContents& first, PolicyRow<VictimPolicy> victim_policy, Traits its_traits)
-    : traits(its_traits), changed(context.groups),
+Space::Space(Context& context, const FirstContents& first, PolicyRow<VictimPolicy> victim_policy,
+             Traits its_traits)
+    : traits(its_traits),
+      changed(context.groups),
       context_(context),
       first_(first),
       victim_policy_(std::move(victim_policy)),
       plane_units_(context.block_units / context.group_size()),
       blocks_(std::uint64_t{context.groups} * context.good_blocks),
       groups_(context.groups),
-      cursors_(std::size_t{context.planes} * context.streams),
-      fronts_(groups_.size() * context.streams),
+      cursors_(std::size_t{context.planes} * context.frontiers),
+      openings_(groups_.size() * context.frontiers),
       valid_units_(first.units()) {
   for (std::uint32_t group = 0; group < context.groups; ++group) adopt_first_contents(GroupId{group});
 }
@@ -41,13 +43,13 @@ void Space::adopt_first_contents(GroupId id) {
     const hw::Row last = context_.row(context_.place(plane, full ? full - 1 : 0));
     context_.cells(plane).preset_blocks(last.plane, full ? last.block + 1 : 0, context_.config.initial_cost);
   }
-  if (layout.host_block != Layout::none) adopt_open_block(id, Stream::host, layout.host_block);
+  if (layout.host_block != Layout::none) adopt_open_block(id, Frontier::host, layout.host_block);
   if (layout.collection_block != Layout::none)
-    adopt_open_block(id, Stream::collection, layout.collection_block);
+    adopt_open_block(id, Frontier::collection, layout.collection_block);
 }
 
 // All its planes have come equally far.
-void Space::adopt_open_block(GroupId id, Stream stream, std::uint32_t number) {
+void Space::adopt_open_block(GroupId id, Frontier frontier, std::uint32_t number) {
   const std::uint32_t written = first_.layout(id).with_block(number).written;
   Block& block = known(start_of(id, number));
   block.state = State::open;
@@ -55,10 +57,10 @@ void Space::adopt_open_block(GroupId id, Stream stream, std::uint32_t number) {
   const std::uint32_t page = written / context_.group_size() / context_.units_per_page;
   for (std::uint32_t member = 0; member < context_.group_size(); ++member) {
     const Place end = context_.place(context_.member(id, member), number, page);
-    cursors_[index(end.plane, stream)] = {number, page};
+    cursors_[index(end.plane, frontier)] = {number, page};
     context_.cells(end.plane).preset_pages(context_.row(end));
   }
-  fronts_[index(id, stream)].program = written / context_.program_units;
+  openings_[index(id, frontier)].program = written / context_.program_units;
   erased_units_ += context_.block_units - written;
   groups_[id].room += context_.block_units - written;
 }
@@ -109,34 +111,34 @@ std::uint32_t Space::open_block(GroupId id, std::uint32_t writers, bool most_wor
   return number;
 }
 
-void Space::enter_block(PlaneId plane, Stream stream) {
+void Space::enter_block(PlaneId plane, Frontier frontier) {
   const GroupId group = context_.group_of(plane);
-  Cursor& cursor = cursors_[index(plane, stream)];
-  Front& front = fronts_[index(group, stream)];
+  Cursor& cursor = cursors_[index(plane, frontier)];
+  Opening& opening = openings_[index(group, frontier)];
   while (true) {
-    if (cursor.entered == front.opened) {
+    if (cursor.entered == opening.opened) {
       const std::uint32_t planes = context_.group_size();
-      front.awaiting_planes.push_back({open_block(group, planes, stream == Stream::cold), planes});
-      ++front.opened;
+      opening.awaiting_planes.push_back({open_block(group, planes, frontier == Frontier::cold), planes});
+      ++opening.opened;
     }
-    const auto next = front.awaiting_planes.end() - (front.opened - cursor.entered++);
+    const auto next = opening.awaiting_planes.end() - (opening.opened - cursor.entered++);
     cursor.block = next->block;
-    if (--next->planes_to_come == 0) front.awaiting_planes.erase(next);
+    if (--next->planes_to_come == 0) opening.awaiting_planes.erase(next);
 
     const Place at = context_.place(plane, cursor.block);
-    known(at).slc = stream == Stream::cache;
+    known(at).slc = frontier == Frontier::cache;
     if (!has_lost(at)) return;
-    leave_block(cursor, at, stream);
+    leave_block(cursor, at, frontier);
   }
 }
 
-void Space::finish_block(Cursor& cursor, const Place& at, Stream stream) {
+void Space::finish_block(Cursor& cursor, const Place& at, Frontier frontier) {
   erased_units_ -= (context_.geometry.pages - cursor.page) * context_.units_per_page;
-  leave_block(cursor, at, stream);
+  leave_block(cursor, at, frontier);
 }
 
-void Space::leave_block(Cursor& cursor, const Place& at, Stream stream) {
-  cursor.ahead += context_.pages_per_block(stream) - cursor.page;
+void Space::leave_block(Cursor& cursor, const Place& at, Frontier frontier) {
+  cursor.ahead += context_.pages_per_block(frontier) - cursor.page;
   cursor.page = 0;
   known(at).filled_at = groups_[at.group].clock;
   programmed(at);
@@ -186,9 +188,9 @@ bool Space::retire(const Place& at) {
   if (!lost_.emplace(at.id, at.plane).second) return false;
   Block& block = known(at);
   if (++block.lost == context_.group_size()) block.state = State::bad;
-  for (std::uint32_t stream = 0; stream < context_.streams; ++stream) {
-    Cursor& cursor = cursors_[index(at.plane, Stream::host) + stream];
-    if (cursor.page && cursor.block == at.block) finish_block(cursor, at, static_cast<Stream>(stream));
+  for (std::uint32_t frontier = 0; frontier < context_.frontiers; ++frontier) {
+    Cursor& cursor = cursors_[index(at.plane, Frontier::host) + frontier];
+    if (cursor.page && cursor.block == at.block) finish_block(cursor, at, static_cast<Frontier>(frontier));
   }
   ++groups_[at.group].lost_blocks;
   changed.add(at.group);

@@ -42,11 +42,11 @@ struct Victim {
   Cause cause = Cause::none;
   Place at;
 
-  Stream stream() const { return cause == Cause::wear ? Stream::cold : Stream::collection; }
+  Frontier frontier() const { return cause == Cause::wear ? Frontier::cold : Frontier::collection; }
 };
 
 /// Space management. This class keeps the life of every block: free, open, full, collected, and free again or
-/// retired. Each plane writes through its stream's blocks at its own pace. The virtual functions are what a
+/// retired. Each plane writes through its frontier's blocks at its own pace. The virtual functions are what a
 /// form of space management decides: when the host may write, where, and what is collected how fast.
 class Space {
  public:
@@ -65,14 +65,15 @@ class Space {
   Worklist<GroupId> changed;
 
   // What a form decides about the host's writes.
-  /// The stream whose block takes the next program of one of the host's.
-  virtual Stream destination(GroupId /*group*/, Stream stream) const { return stream; }
+  /// The frontier whose block takes the next program of one of the host's.
+  virtual Frontier destination(GroupId /*group*/, Frontier frontier) const { return frontier; }
   /// Whether the host may queue a program there now.
-  virtual bool admits(GroupId /*group*/, Stream /*destination*/) const { return true; }
-  /// Fills `planes` with those that get the stream's next program, and returns whether parity is due after it.
-  virtual bool deal(GroupId group, Stream stream, std::vector<PlaneId>& planes) = 0;
+  virtual bool admits(GroupId /*group*/, Frontier /*destination*/) const { return true; }
+  /// Fills `planes` with those that get the frontier's next program, and returns whether parity is due after
+  /// it.
+  virtual bool deal(GroupId group, Frontier frontier, std::vector<PlaneId>& planes) = 0;
   /// Whether a program of the host's that is queued for a plane may take its page now.
-  virtual bool has_page(PlaneId plane, Stream stream) const = 0;
+  virtual bool has_page(PlaneId plane, Frontier frontier) const = 0;
   /// Whether place() may be called.
   virtual bool may_place(GroupId id) = 0;
   /// A write has been given this group.
@@ -83,7 +84,8 @@ class Space {
   virtual bool choose_victim(GroupId group, bool idle) = 0;
   /// Whether more of the victim is to be moved now.
   virtual bool may_move(GroupId /*group*/, bool /*idle*/) const { return true; }
-  /// Whether the plane's next step of collection competes with the host's work. Otherwise it waits for an idle die.
+  /// Whether the plane's next step of collection competes with the host's work. Otherwise it waits for an
+  /// idle die.
   virtual bool collection_is_due(PlaneId plane) const = 0;
   /// The victim has so many more units that need no room, or have been given theirs.
   virtual void earn(GroupId /*group*/, std::uint32_t /*units*/) {}
@@ -103,16 +105,18 @@ class Space {
   bool has_lost(const Place& at) const { return !lost_.empty() && lost_.count({at.id, at.plane}); }
 
   /// The number in its block of the page that take() gives next.
-  std::uint32_t next_page(PlaneId plane, Stream stream) const { return cursors_[index(plane, stream)].page; }
+  std::uint32_t next_page(PlaneId plane, Frontier frontier) const {
+    return cursors_[index(plane, frontier)].page;
+  }
 
-  /// The plane's next page in the stream's open block. Call programmed() when it has been written.
-  Place take(PlaneId plane, Stream stream) {
-    Cursor& cursor = cursors_[index(plane, stream)];
-    if (cursor.page == 0) enter_block(plane, stream);
+  /// The plane's next page in the frontier's open block. Call programmed() when it has been written.
+  Place take(PlaneId plane, Frontier frontier) {
+    Cursor& cursor = cursors_[index(plane, frontier)];
+    if (cursor.page == 0) enter_block(plane, frontier);
     const Place at = context_.place(plane, cursor.block, cursor.page);
     ++known(at).unfinished;
     count_written(at.group, context_.units_per_page);
-    if (++cursor.page == context_.pages_per_block(stream)) finish_block(cursor, at, stream);
+    if (++cursor.page == context_.pages_per_block(frontier)) finish_block(cursor, at, frontier);
     return at;
   }
   void programmed(const BlockPlace& at) {
@@ -161,16 +165,16 @@ class Space {
   virtual Census census() const;
 
  protected:
-  /// A plane's place in a stream.
+  /// A plane's place in a frontier.
   struct Cursor {
     std::uint32_t block = 0;
     std::uint32_t page = 0;     // 0 while it is in no block.
-    std::uint32_t entered = 0;  // Of the blocks that the stream has opened.
+    std::uint32_t entered = 0;  // Of the blocks that the frontier has opened.
     std::uint32_t ahead = 0;    // Pages of lost blocks that it has passed, for which it sits out deals.
   };
 
-  /// A group's place in a stream.
-  struct Front {
+  /// The blocks that a group has opened for a frontier.
+  struct Opening {
     struct Opened {
       std::uint32_t block, planes_to_come;
     };
@@ -190,7 +194,8 @@ class Space {
     std::uint32_t placing_block = 0, placing_offset = 0;
     Victim victim;
 
-    std::uint32_t last_erases = 0;  // Of the latest victim, until the wear of others has been compared with it.
+    std::uint32_t last_erases =
+        0;  // Of the latest victim, until the wear of others has been compared with it.
     std::uint32_t lost_blocks = 0;
     std::uint32_t first_unused = 0;
     std::uint32_t least_erases = 0;      // No candidate has had fewer.
@@ -199,7 +204,8 @@ class Space {
     std::vector<Erased> erased;          // Descending: the last is opened next.
   };
 
-  Space(Context& context, const FirstContents& first, PolicyRow<VictimPolicy> victim_policy, Traits its_traits);
+  Space(Context& context, const FirstContents& first, PolicyRow<VictimPolicy> victim_policy,
+        Traits its_traits);
 
   // Each of these may give the group a victim, and returns whether it has.
   /// The policy's choice, unless no block would free anything.
@@ -211,9 +217,9 @@ class Space {
   /// All the block's programs have ended.
   virtual void settle(const BlockPlace& at);
 
-  std::size_t index(std::uint32_t owner, Stream stream) const {
-    const bool shares = stream == Stream::collection && !context_.config.gc_own_block;
-    return std::size_t{owner} * context_.streams + (shares ? 0 : static_cast<std::size_t>(stream));
+  std::size_t index(std::uint32_t owner, Frontier frontier) const {
+    const bool shares = frontier == Frontier::collection && !context_.config.gc_own_block;
+    return std::size_t{owner} * context_.frontiers + (shares ? 0 : static_cast<std::size_t>(frontier));
   }
   Block& known(const BlockPlace& at) {
     Block& block = blocks_.at(at.id);
@@ -233,16 +239,16 @@ class Space {
   Place start_of(GroupId group, std::uint32_t block) const { return context_.place(group, block, 0); }
 
   void adopt_first_contents(GroupId id);
-  void adopt_open_block(GroupId id, Stream stream, std::uint32_t number);
+  void adopt_open_block(GroupId id, Frontier frontier, std::uint32_t number);
   std::uint32_t open_block_to_place(GroupId id);
   void get_to_know(const BlockPlace& at);
   void introduce(GroupId group, const Layout::Cohort& cohort, std::uint32_t blocks);
   Group& with_policy(GroupId id);
   std::vector<Candidate> candidates(GroupId group) const;
   std::uint32_t open_block(GroupId id, std::uint32_t writers, bool most_worn);
-  void enter_block(PlaneId plane, Stream stream);
-  void finish_block(Cursor& cursor, const Place& at, Stream stream);
-  void leave_block(Cursor& cursor, const Place& at, Stream stream);
+  void enter_block(PlaneId plane, Frontier frontier);
+  void finish_block(Cursor& cursor, const Place& at, Frontier frontier);
+  void leave_block(Cursor& cursor, const Place& at, Frontier frontier);
   void offer(const BlockPlace& at, const Block& block);
   bool take_least_worn(GroupId id, std::uint32_t erases);
   bool seize(GroupId id, std::uint32_t number, Victim::Cause cause);
@@ -253,16 +259,16 @@ class Space {
   std::uint32_t plane_units_;  // Of a block.
   SparseTable<Block, 2> blocks_;
   std::vector<Group> groups_;
-  std::vector<Cursor> cursors_;                             // By plane and stream.
-  std::vector<Front> fronts_;                               // By group and stream.
+  std::vector<Cursor> cursors_;                             // By plane and frontier.
+  std::vector<Opening> openings_;                           // By group and frontier.
   std::set<std::pair<std::uint64_t, std::uint32_t>> lost_;  // A block and a plane.
   std::uint64_t erases_ = 0;
   std::uint64_t valid_units_ = 0;
   std::uint64_t erased_units_ = 0;
 };
 
-/// The papers' form: each plane collects its own blocks when it runs short. With `twins`, a die's planes collect
-/// their blocks of one number together.
+/// The papers' form: each plane collects its own blocks when it runs short. With `twins`, a die's planes
+/// collect their blocks of one number together.
 std::unique_ptr<Space> make_per_plane_space(Context& context, const FirstContents& first, bool twins,
                                             const PolicyRow<VictimPolicy>& victim_policy);
 /// Today's form: superblocks, which are collected only as fast as the host needs room.

@@ -99,8 +99,8 @@ SteadyModel::State SteadyModel::state() const {
                [this](const Block& block) { return full(block); });
   std::sort(found.full.begin(), found.full.end(),
             [](const Block& a, const Block& b) { return a.filled_at < b.filled_at; });
-  for (std::size_t stream = 0; stream < open_.size(); ++stream) {
-    if (open_[stream] != none) found.open[stream] = blocks_[open_[stream]];
+  for (std::size_t frontier = 0; frontier < open_.size(); ++frontier) {
+    if (open_[frontier] != none) found.open[frontier] = blocks_[open_[frontier]];
   }
   return found;
 }

@@ -75,13 +75,13 @@ Layout SteadyState::layout(std::uint32_t moment, std::uint64_t units) const {
   std::array<Layout::Cohort, 2> open{};
   if (!setup_.superblocks) {
     full = setup_.good_blocks - (size_.blocks - state.full.size()) - (setup_.collect_at - size_.collect_at);
-    for (std::size_t stream = 0; stream < open.size(); ++stream) {
-      const SteadyModel::Block& block = state.open[stream];
+    for (std::size_t frontier = 0; frontier < open.size(); ++frontier) {
+      const SteadyModel::Block& block = state.open[frontier];
       const auto resize = [this](std::uint32_t count) {
         return static_cast<std::uint32_t>(scaled(count, setup_.data_units, size_.block_units));
       };
       const std::uint32_t written = resize(block.written) / setup_.program_units * setup_.program_units;
-      open[stream] = {written > 0, written, std::min(resize(block.valid), written), 0};
+      open[frontier] = {written > 0, written, std::min(resize(block.valid), written), 0};
     }
     if (const std::uint64_t rest = units - std::min(units, open[0].valid + open[1].valid);
         rest + open[0].valid + open[1].valid == units && rest <= full * setup_.data_units) {

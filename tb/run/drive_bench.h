@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ftl/drive.h"
+#include "ftl/drive/drive.h"
 #include "tb/run/testbench.h"
 #include "tb/stimulus/host/scoreboard.h"
 

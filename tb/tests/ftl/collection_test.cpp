@@ -4,8 +4,8 @@
 #include <set>
 #include <utility>
 
-#include "hw/base/error.h"
 #include "ftl/collection/victim_policy.h"
+#include "hw/base/error.h"
 #include "tb/tests/ftl/rig.h"
 
 namespace nandscope::ftl {

@@ -1,7 +1,7 @@
 // Seeded drives, features and workloads: every request completes with the right data.
 #include <algorithm>
 
-#include "ftl/drive.h"
+#include "ftl/drive/drive.h"
 #include "hw/base/error.h"
 #include "hw/kernel/sender.h"
 #include "hw/wiring.h"

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "ftl/core/ftl.h"
+#include "ftl/drive/ftl.h"
 
 namespace nandscope::ftl {
 

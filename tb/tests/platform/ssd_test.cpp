@@ -1,7 +1,7 @@
 #include <gtest/gtest-spi.h>
 #include <nlohmann/json.hpp>
 
-#include "ftl/drive.h"
+#include "ftl/drive/drive.h"
 #include "tb/platform/placement.h"
 #include "tb/run/results.h"
 #include "tb/run/simulation.h"

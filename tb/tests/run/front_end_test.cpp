@@ -1,7 +1,7 @@
 // The front end of a whole drive, against a client that submits what it is given.
 #include <gmock/gmock.h>
 
-#include "ftl/drive.h"
+#include "ftl/drive/drive.h"
 #include "tb/config/config.h"
 
 namespace nandscope::ftl {

@@ -1,4 +1,4 @@
-#include "ftl/core/ftl.h"
+#include "ftl/drive/ftl.h"
 
 #include <fmt/core.h>
 
@@ -11,7 +11,9 @@ using hw::Op;
 Ftl::Ftl(const hw::Config& hardware, const Config& config, const Policies& policies, Port& port)
     : context_(hardware, config, port),
       allocator_(find_policy(policies.allocation, config.allocation)->make(context_)),
-      first_(context_, [this](Lpn page) { return allocator_->home(page); }, *find_policy(policies.gc, config.gc)),
+      first_(
+          context_, [this](Lpn page) { return allocator_->home(page); },
+          *find_policy(policies.gc, config.gc)),
       space_(context_.superblocks ? make_paced_space(context_, first_, *find_policy(policies.gc, config.gc))
                                   : make_per_plane_space(context_, first_, allocator_->collects_twins(),
                                                          *find_policy(policies.gc, config.gc))),
@@ -22,12 +24,12 @@ Ftl::Ftl(const hw::Config& hardware, const Config& config, const Policies& polic
       binder_(context_, *space_, dispatcher_, packer_, *allocator_, first_),
       store_(context_, *space_, map_, binder_, dispatcher_, packer_),
       collector_(context_, *space_, map_, dispatcher_, packer_, store_.map_cache()),
-      buffer_(config.write_buffer ? std::make_unique<WriteBuffer>(context_, store_, space_->traits.reserves_whole_dies) : nullptr),
+      buffer_(config.write_buffer
+                  ? std::make_unique<WriteBuffer>(context_, store_, space_->traits.reserves_whole_dies)
+                  : nullptr),
       idle_from_(config.gc_idle_after ? config.gc_idle_after : never) {
   if (config.read_ahead) read_ahead_ = std::make_unique<ReadAhead>(context_, [this](Job& job) { read(job); });
-  if (config.parity)
-    rebuilder_ =
-        std::make_unique<Rebuilder>(context_, *space_, dispatcher_);
+  if (config.parity) rebuilder_ = std::make_unique<Rebuilder>(context_, *space_, dispatcher_);
   if (hardware.nand.ispp.enabled) {
     regulator_ = std::make_unique<Regulator>(context_, map_, dispatcher_, store_,
                                              find_policy(policies.cost, config.cost)->make(context_));
@@ -54,7 +56,8 @@ bool Ftl::accept(Request& request, Time now) {
 /// A core handles the request and, for a buffered write, waits for its copy, which began as its data came in.
 Time Ftl::pass_firmware(const Request& request, Time now) {
   Time done = context_.cores.begins(now) + context_.config.t_firmware;
-  if (buffer_ && request.op == RequestOp::write) done = context_.dram.serve(done - request.data_time, request.bytes, 1, done);
+  if (buffer_ && request.op == RequestOp::write)
+    done = context_.dram.serve(done - request.data_time, request.bytes, 1, done);
   return context_.cores.serve(now, 0, 1, done);
 }
 
@@ -112,7 +115,8 @@ void Ftl::for_each_run(Request& request, Task task, bool singly, Action action) 
   for (std::uint64_t left = request.bytes; left > 0; column = 0) {
     const std::uint64_t most = std::uint64_t{singly ? 1 : context_.rest_of_run(lpn)} * context_.unit_size;
     const auto bytes = static_cast<std::uint32_t>(std::min(left, most - column));
-    const auto units = static_cast<std::uint32_t>(context_.by_unit_size.divide(column + bytes - 1).quotient + 1);
+    const auto units =
+        static_cast<std::uint32_t>(context_.by_unit_size.divide(column + bytes - 1).quotient + 1);
     Job& job = make_job(request, task, Lpn{lpn}, units);
     job.column = column;
     job.bytes = bytes;
@@ -140,7 +144,7 @@ void Ftl::start_write(Request& request) {
   const std::uint64_t end = context_.by_unit_size.divide(request.offset + request.bytes - 1).quotient + 1;
   const auto write = [&](Job& job) {
     const Lpn lpn = job.lpn;
-    job.stream = stream_of_placement(request.placement);
+    job.frontier = frontier_of_placement(request.placement);
     if (read_ahead_) read_ahead_->forget(lpn, lpn + job.units);
     for (std::uint32_t unit = 0, units = job.units; unit < units; ++unit) {
       if (regulator_) regulator_->on_access(Lpn{lpn + unit}, true);
@@ -155,7 +159,8 @@ void Ftl::start_write(Request& request) {
   for (std::uint64_t lpn = whole_entries ? first - first % per_entry : first; lpn < first; ++lpn)
     write(make_job(request, Task::write, Lpn{lpn}));
   for_each_run(request, Task::write, !buffer_, write);
-  for (std::uint64_t lpn = end; whole_entries && lpn % per_entry; ++lpn) write(make_job(request, Task::write, Lpn{lpn}));
+  for (std::uint64_t lpn = end; whole_entries && lpn % per_entry; ++lpn)
+    write(make_job(request, Task::write, Lpn{lpn}));
 }
 
 void Ftl::write_through(Job& job) {
@@ -289,8 +294,12 @@ void Ftl::settle() {
 }
 
 Stats Ftl::stats() const {
-  Stats stats{context_.counters, space_->census(), map_.placed_units(), context_.geometry.page_size,
-              regulator_ ? regulator_->policy().identification() : Identification{}, context_.resource_uses()};
+  Stats stats{context_.counters,
+              space_->census(),
+              map_.placed_units(),
+              context_.geometry.page_size,
+              regulator_ ? regulator_->policy().identification() : Identification{},
+              context_.resource_uses()};
   for (std::uint64_t* units : {&stats.host_page_writes, &stats.padding_pages, &stats.trimmed_pages,
                                &stats.gc_page_moves, &stats.redirected_pages, &stats.prefilled_pages}) {
     *units = divide_up<std::uint64_t>(*units, context_.units_per_page);

@@ -1,8 +1,8 @@
-#include "ftl/drive.h"
+#include "ftl/drive/drive.h"
 
 #include <fmt/core.h>
 
-#include "ftl/core/ftl.h"
+#include "ftl/drive/ftl.h"
 #include "hw/base/error.h"
 
 namespace nandscope::ftl {

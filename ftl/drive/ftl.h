@@ -8,8 +8,9 @@
 
 namespace nandscope::ftl {
 
-/// The whole translation layer, as plain C++. It splits requests into a job for each run of units and steers each job
-/// through the parts. It has no clock: its owner says what time it is, and calls run() again by next_due().
+/// The whole translation layer, as plain C++. It splits requests into a job for each run of units and steers
+/// each job through the parts. It has no clock: its owner says what time it is, and calls run() again by
+/// next_due().
 class Ftl final : JobClient {
  public:
   /// A request waits to start while earlier ones have this many units unfinished, which bounds the memory.
@@ -31,7 +32,9 @@ class Ftl final : JobClient {
   void on_bus_idle(Time now);
   /// No request will come any more, so there is nothing to collect ahead for.
   void end_of_requests();
-  Time next_due() const { return std::min({next_start(), context_.served.next(), idle_from_, rewrite_from_}); }
+  Time next_due() const {
+    return std::min({next_start(), context_.served.next(), idle_from_, rewrite_from_});
+  }
 
   Stats stats() const;
   const Counters& counters() const { return context_.counters; }
@@ -79,7 +82,7 @@ class Ftl final : JobClient {
   std::unique_ptr<ReadAhead> read_ahead_;
   std::unique_ptr<Rebuilder> rebuilder_;
   std::unique_ptr<Regulator> regulator_;  // Only where the NAND has ISPP steps.
-  Chain<Request> arrivals_;  // In the firmware, which keeps their order.
+  Chain<Request> arrivals_;               // In the firmware, which keeps their order.
   std::uint64_t open_requests_ = 0;
   std::uint64_t open_units_ = 0;
   Time idle_from_;

@@ -1,5 +1,3 @@
-#include "ftl/config.h"
-
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -7,6 +5,7 @@
 
 #include "ftl/allocation/allocator.h"
 #include "ftl/collection/victim_policy.h"
+#include "ftl/config.h"
 #include "ftl/cost/cost_policy.h"
 #include "ftl/scheduling/scheduler.h"
 #include "hw/base/require.h"
