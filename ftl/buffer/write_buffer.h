@@ -52,7 +52,12 @@ class WriteBuffer final : JobClient {
     absl::InlinedVector<JobUnit, 1> waiting;  // For its frame.
   };
 
-  using Entries = absl::flat_hash_map<std::uint64_t, Entry*>;
+  /// Neighbours get neighbouring slots, so that a run misses the processor's cache once. Abseil takes the
+  /// slot from the bits above the lowest seven, and tells keys apart by those seven.
+  struct Hash {
+    std::size_t operator()(std::uint64_t number) const { return scramble(number / 4) + number % 4 * 129; }
+  };
+  using Entries = absl::flat_hash_map<std::uint64_t, Entry*, Hash>;
 
   /// The writes between two flushes.
   struct Epoch {

@@ -53,6 +53,7 @@ Die::Die(const sc_core::sc_module_name& name, Board& board, DieAddress address)
       lun_(board.config, board.config.geometry.id(address), Wiring(board.config).kind),
       config_(board.config),
       cells_(config_, config_.geometry.id(address), board.store),
+      joined_(config_.geometry.planes),
       alarm_(board.alarms, [this] { wake(); }),
       address_(address) {}
 
@@ -152,22 +153,29 @@ void Die::check_members(const Phase& phase) {
   const std::uint32_t pages = config_.nand.one_pass && last.op == Op::program && last.prefix != Prefix::slc
                                   ? config_.nand.bits_per_cell
                                   : 1;
-  bool refused = false;
+  std::fill(joined_.begin(), joined_.end(), Joined{});
+  const Member* wrong = nullptr;
   lun_.for_each_member([&](const Member& member) {
-    std::uint32_t in_plane = 0;
-    bool clashes = member.op != last.op || member.prefix != last.prefix;
-    lun_.for_each_member([&](const Member& other) {
-      in_plane += other.row.plane == member.row.plane;
-      clashes |= &other != &member && !may_join(member.row, other.row, member.op == Op::erase, pages);
-    });
-    if ((!clashes && in_plane == pages) || std::exchange(refused, true)) return;
-    if (clashes) {
-      return refuse(phase, Rule::plane_address,
-                    describe(member.row) + " does not go with the other pages of its operation");
+    Joined& plane = joined_[member.row.plane];
+    const std::uint32_t page = 1U << member.row.page % pages;
+    const Row other = plane.pages ? plane.latest : last.row;
+    const bool alone = !plane.pages && member.row.plane == last.row.plane;
+    if (member.op != last.op || member.prefix != last.prefix || plane.pages & page ||
+        !(alone || may_join(member.row, other, member.op == Op::erase, pages))) {
+      wrong = &member;
     }
-    refuse(phase, Rule::word_line,
-           fmt::format("{} came without the rest of its word line of {} pages", describe(member.row), pages));
+    plane = {member.row, plane.pages | page};
   });
+  if (wrong) {
+    return refuse(phase, Rule::plane_address,
+                  describe(wrong->row) + " does not go with the other pages of its operation");
+  }
+  for (const Joined& plane : joined_) {
+    if (plane.pages == 0 || plane.pages + 1 == 1U << pages) continue;
+    return refuse(
+        phase, Rule::word_line,
+        fmt::format("{} came without the rest of its word line of {} pages", describe(plane.latest), pages));
+  }
 }
 
 void Die::refuse(const Phase& phase, Rule rule, const std::string& detail) const {

@@ -58,6 +58,12 @@ class Die : public sc_core::sc_module {
   Lun<Tag> lun_;
   const Config& config_;
   Cells cells_;
+  /// What check_members() has seen of a plane.
+  struct Joined {
+    Row latest;
+    std::uint32_t pages = 0;  // A bit for each of its word line.
+  };
+  std::vector<Joined> joined_;
   DieAlarm alarm_;
   DieAddress address_;
 };
