@@ -25,6 +25,10 @@ class ReadAhead {
   void forget(std::uint64_t first, std::uint64_t end);
 
  private:
+  struct JobUnit {
+    Job* job;
+    std::uint32_t unit;
+  };
   /// A run that is being fetched, or has been. Its units are numbered as in their line.
   struct Fetch final : JobClient {
     explicit Fetch(ReadAhead* its_owner = nullptr) : owner(its_owner) {}

@@ -13,62 +13,79 @@ WriteBuffer::WriteBuffer(Context& context, PageStore& store, bool eager)
       store_(store),
       eager_(eager),
       by_entry_(context.units_per_entry),
+      by_line_(context.units_per_entry * context.run_units),
       entry_bytes_(context.units_per_entry * context.unit_size),
       frames_(context.config.write_buffer / entry_bytes_),
       free_frames_(frames_) {}
 
 void WriteBuffer::read(Job& job) {
-  if (entries_.empty()) return store_.submit(job);
-  // Only mapping units below a page come in runs, so each unit of one has an entry to itself.
-  const auto length = [this](const Job& run) {
-    std::uint32_t absent = 0;
-    while (absent < run.units && !entries_.contains(run.lpn + absent)) ++absent;
-    return std::max(absent, 1U);
+  Line* const line = lines_.empty() ? nullptr : find_line(job.lpn);
+  if (!line) return store_.submit(job);
+  const auto absent = [line](std::uint64_t lpn) { return line->of(lpn).state == Entry::State::absent; };
+  const auto length = [&](const Job& run) {
+    std::uint32_t units = 1;
+    while (units < run.units && absent(run.lpn) && absent(run.lpn + units)) ++units;
+    return units;
   };
-  context_.jobs.in_pieces(job, length,
-                          [this](Job& piece) { piece.units > 1 ? store_.submit(piece) : read_unit(piece); });
+  context_.jobs.in_pieces(job, length, [&](Job& piece) {
+    absent(piece.lpn) ? store_.submit(piece) : read_unit(piece, line->of(piece.lpn));
+  });
 }
 
-void WriteBuffer::read_unit(Job& job) {
-  const auto [number, index] = by_entry_.divide(job.lpn);
-  const auto found = entries_.find(number);
-  if (found == entries_.end()) return store_.submit(job);
-  Entry& entry = *found->second;
-  if (!entry.written.covers(index * context_.unit_size + job.column, job.bytes)) {
-    job.edit = entry.units[index].unsent;
+void WriteBuffer::read_unit(Job& job, Entry& entry) {
+  const std::uint32_t index = job.lpn - first_unit(entry);
+  if (!covers(entry, index * context_.unit_size + job.column, job.bytes)) {
+    job.edit = entry.parts->units[index].unsent;
     return store_.submit(job);
   }
   ++context_.counters.buffer_read_hits;
-  job.tags[0] = entry.units[index].tag;
+  job.tags[0] = entry.parts ? entry.parts->units[index].tag : entry.tag;
   job.since = context_.now;
-  entry.waiting.push_back({&job, 0});
+  entry.waiting.push_back(&job);
   answer(entry);
 }
 
-void WriteBuffer::write(Job& job, std::uint32_t in_run) {
+WriteBuffer::Entry& WriteBuffer::entry_for(Lpn lpn) {
+  const auto [number, in_line] = by_line_.divide(lpn);
+  if (!last_line_ || last_line_->first != lpn - in_line) {
+    Line*& listed = lines_[number];
+    if (!listed) (listed = &pool_.reuse(this))->first = lpn - in_line;
+    last_line_ = listed;
+  }
+  return last_line_->of(lpn);
+}
+
+void WriteBuffer::take_data(Entry& entry, const Job& job, std::uint32_t in_run) {
   const Lpn lpn = job.lpn_of(in_run);
   const auto [column, bytes] = job.extent(in_run, context_.unit_size);
   const bool whole = bytes == context_.unit_size;
   const Edit edit = Edit::of_write(job.request, lpn, whole);
-  const auto [number, index] = by_entry_.divide(lpn);
-  Entry*& listed = entries_[number];
-  if (!listed) {
-    listed = &pool_.make();
-    listed->number = number;
-    listed->units.resize(context_.units_per_entry);
+  if (entry.state == Entry::State::absent) {
+    entry.state = Entry::State::clean;
+    ++entry.line->present;
+    if (bytes < entry_bytes_)
+      (entry.parts = std::make_unique<Parts>())->units.resize(context_.units_per_entry);
   }
-  Entry& entry = *listed;
-  Unit& unit = entry.units[index];
-  if (!std::exchange(unit.known, true) && !whole) unit.tag = store_.peek(lpn);
-  unit.tag = edit.applied_to(unit.tag);
-  unit.unsent = unit.unsent.then(edit);
-  entry.written.add(index * context_.unit_size + column, bytes);
-  entry.frontier = job.frontier;
+  if (entry.parts) {
+    const std::uint32_t index = lpn - first_unit(entry);
+    Parts::Unit& unit = entry.parts->units[index];
+    if (!std::exchange(unit.known, true) && !whole) unit.tag = store_.peek(lpn);
+    unit.tag = edit.applied_to(unit.tag);
+    unit.unsent = unit.unsent.then(edit);
+    entry.parts->written.add(index * context_.unit_size + column, bytes);
+  } else {
+    entry.tag = edit.applied_to(entry.tag);
+  }
   // What the frame cannot hold has replaced other data, which has thus reached its end.
   const std::uint32_t kept = std::min(bytes, entry_bytes_ - entry.unsent_bytes);
   entry.unsent_bytes += kept;
   context_.counters.host_bytes += bytes - kept;
+}
 
+void WriteBuffer::write(Job& job, std::uint32_t unit) {
+  Entry& entry = entry_for(job.lpn_of(unit));
+  take_data(entry, job, unit);
+  entry.frontier = job.frontier;
   if (entry.state == Entry::State::clean) {
     entry.state = Entry::State::without_frame;
     without_frame_.push_back(entry);
@@ -83,28 +100,27 @@ void WriteBuffer::write(Job& job, std::uint32_t in_run) {
   }
   newest_ = &entry;
   job.since = context_.now;
-  entry.waiting.push_back({&job, in_run});
+  entry.waiting.push_back(&job);
   answer(entry);
 }
 
 void WriteBuffer::answer(Entry& entry) {
   if (entry.state == Entry::State::without_frame) return;
-  for (const JobUnit waiter : entry.waiting) finish(waiter);
+  for (Job* job : entry.waiting) finish(*job, job->units > 1 ? first_unit(entry) - job->lpn : 0);
   entry.waiting.clear();
 }
 
-void WriteBuffer::finish(JobUnit waiter) const {
-  Job& job = *waiter.job;
+void WriteBuffer::finish(Job& job, std::uint32_t unit) const {
   const Time waited = context_.now - job.since;
   job.collection = static_cast<Time>(collection_share_ * static_cast<double>(waited));
   if (job.host) static_cast<HostJob&>(job).path.buffer = waited - job.collection;
-  context_.jobs.finish(job, waiter.unit);
+  context_.jobs.finish(job, unit);
 }
 
 // Behind an earlier copy it could only wait, and each later write of the unit would take another frame.
 bool WriteBuffer::goes_at_once(const Entry& entry) const {
   return eager_ && entry.state == Entry::State::dirty && entry.programs == 0 &&
-         entry.written.covers(0, entry_bytes_);
+         covers(entry, 0, entry_bytes_);
 }
 
 void WriteBuffer::balance() {
@@ -125,64 +141,71 @@ void WriteBuffer::send(Entry& entry) {
   remove(dirty_, entry);
   entry.state = Entry::State::clean;
   entry.programs += context_.units_per_entry;
-  Lpn lpn{entry.number * context_.units_per_entry};
-  std::uint32_t column = 0;
-  for (Unit& unit : entry.units) {
-    const bool whole = entry.written.covers(column, context_.unit_size);
+  const Lpn first = first_unit(entry);
+  if (!entry.parts) return send_unit(entry, first, true, {0, entry.tag});
+  for (std::uint32_t index = 0; index < context_.units_per_entry; ++index) {
+    Parts::Unit& unit = entry.parts->units[index];
+    const bool whole = covers(entry, index * context_.unit_size, context_.unit_size);
     const Edit unsent = std::exchange(unit.unsent, {});
-    const std::uint32_t host_bytes = std::min(entry.unsent_bytes, context_.unit_size);
-    entry.unsent_bytes -= host_bytes;
-    if (whole && extend_open_write(entry, host_bytes)) return;
-    Job& job = context_.background_job(Task::write, lpn, this);
-    job.buffered = true;
-    job.frontier = entry.frontier;
-    job.whole = whole;
-    job.edit = whole ? Edit{0, unit.tag} : unsent;
-    job.host_bytes = host_bytes;
-    job.epoch = entry.epoch;
-    job.since = context_.now;
-    store_.submit(job);
-    lpn = Lpn{lpn + 1};
-    column += context_.unit_size;
+    send_unit(entry, Lpn{first + index}, whole, whole ? Edit{0, unit.tag} : unsent);
   }
 }
 
-/// Frames that leave one after another make a run.
-bool WriteBuffer::extend_open_write(const Entry& entry, std::uint32_t host_bytes) {
-  Job* const open = store_.open_write();
-  return open && open->lpn + open->units == entry.number && open->client == this &&
-         open->frontier == entry.frontier && open->epoch == entry.epoch && open->host_bytes == host_bytes &&
-         open->request == context_.newest_request && store_.extend(*open, entry.units[0].tag);
+void WriteBuffer::send_unit(Entry& entry, Lpn lpn, bool whole, Edit edit) {
+  const std::uint32_t host_bytes = std::min(entry.unsent_bytes, context_.unit_size);
+  entry.unsent_bytes -= host_bytes;
+  // Frames that leave one after another make a run.
+  if (Job* open = store_.open_write();
+      whole && open && open->client == entry.line && open->lpn + open->units == lpn &&
+      open->frontier == entry.frontier && open->epoch == entry.epoch && open->host_bytes == host_bytes &&
+      open->request == context_.newest_request && store_.extend(*open, edit.add)) {
+    return;
+  }
+  Job& job = context_.background_job(Task::write, lpn, entry.line);
+  job.buffered = true;
+  job.frontier = entry.frontier;
+  job.whole = whole;
+  job.edit = edit;
+  job.host_bytes = host_bytes;
+  job.epoch = entry.epoch;
+  job.since = context_.now;
+  store_.submit(job);
 }
 
-void WriteBuffer::on_done(const Job& job, std::uint32_t unit) {
-  const auto listed = entries_.find(by_entry_.divide(job.lpn + unit).quotient);
-  Entry& entry = *listed->second;
+void WriteBuffer::on_programmed(const Job& job, Entry& entry) {
   collection_share_ =
       std::min(1.0, static_cast<double>(job.collection) / static_cast<double>(context_.now - job.since));
   free_frames_ += by_entry_.divide(--entry.programs).remainder == 0;
   if (goes_at_once(entry)) send(entry);
-  forget_if_done(listed);
+  forget_if_done(entry);
   leave_epoch(job.epoch, 1);
   balance();
 }
 
-void WriteBuffer::forget_if_done(Entries::iterator listed) {
-  Entry& entry = *listed->second;
+// A line goes back to the pool with all its entries absent, ready for its next use.
+void WriteBuffer::forget_if_done(Entry& entry) {
   if (entry.programs || entry.state != Entry::State::clean) return;
-  entries_.erase(listed);
-  pool_.free(entry);
+  entry.state = Entry::State::absent;
+  entry.parts.reset();
+  Line& line = *entry.line;
+  if (--line.present > 0) return;
+  lines_.erase(by_line_.divide(line.first).quotient);
+  pool_.free(line);
+  if (last_line_ == &line) last_line_ = nullptr;
 }
 
 void WriteBuffer::discard(Lpn first, Lpn end) {
-  const std::uint32_t per_entry = context_.units_per_entry;
-  for (const std::uint64_t number : keys_within(entries_, first / per_entry, end / per_entry))
-    discard(entries_.find(number));
+  for (const std::uint64_t number :
+       keys_within(lines_, by_line_.divide(first).quotient, by_line_.divide(end - 1).quotient + 1)) {
+    for (Entry& entry : lines_[number]->entries) {
+      if (entry.state != Entry::State::absent && first_unit(entry) >= first && first_unit(entry) < end)
+        discard(entry);
+    }
+  }
   balance();
 }
 
-void WriteBuffer::discard(Entries::iterator listed) {
-  Entry& entry = *listed->second;
+void WriteBuffer::discard(Entry& entry) {
   const Entry::State state = std::exchange(entry.state, Entry::State::clean);
   if (state != Entry::State::clean) {
     remove(state == Entry::State::dirty ? dirty_ : without_frame_, entry);
@@ -191,9 +214,12 @@ void WriteBuffer::discard(Entries::iterator listed) {
     leave_epoch(entry.epoch, context_.units_per_entry);
   }
   context_.counters.host_bytes += std::exchange(entry.unsent_bytes, 0);
-  for (Unit& unit : entry.units) unit = {true, zeros_tag, {}};
-  entry.written.add(0, entry_bytes_);
-  forget_if_done(listed);
+  entry.tag = zeros_tag;
+  if (entry.parts) {
+    for (Parts::Unit& unit : entry.parts->units) unit = {true, zeros_tag, {}};
+    entry.parts->written.add(0, entry_bytes_);
+  }
+  forget_if_done(entry);
 }
 
 void WriteBuffer::flush(Job& job) {
@@ -204,10 +230,10 @@ void WriteBuffer::flush(Job& job) {
   leave_epoch(current_epoch(), 0);
 }
 
-void WriteBuffer::leave_epoch(std::uint64_t epoch, std::uint32_t units) {
+void WriteBuffer::leave_epoch(std::uint32_t epoch, std::uint32_t units) {
   epochs_[epoch - first_epoch_].units -= units;
   for (; epochs_.front().flush && epochs_.front().units == 0; epochs_.pop_front(), ++first_epoch_)
-    finish({epochs_.front().flush, 0});
+    finish(*epochs_.front().flush, 0);
 }
 
 void WriteBuffer::describe_waits(std::vector<std::string>& lines) const {

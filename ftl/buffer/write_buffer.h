@@ -3,6 +3,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
+#include <memory>
+
 #include "ftl/buffer/byte_ranges.h"
 #include "ftl/mapping/page_store.h"
 
@@ -13,7 +15,7 @@ namespace nandscope::ftl {
 /// frames are dirty, the least recently written go out until half are. If it is `eager`, which suits flash
 /// that takes units in any order, a frame also goes out as soon as it is whole and no earlier copy is on its
 /// way to flash.
-class WriteBuffer final : JobClient {
+class WriteBuffer {
  public:
   WriteBuffer(Context& context, PageStore& store, bool eager);
 
@@ -33,31 +35,48 @@ class WriteBuffer final : JobClient {
   void describe_waits(std::vector<std::string>& lines) const;
 
  private:
-  struct Unit {
-    bool known = false;
-    hw::Tag tag = 0;  // With every write so far.
-    Edit unsent;
-  };
+  struct Line;
 
-  struct Entry : ListHook {
-    enum class State : std::uint8_t { clean, without_frame, dirty };
-    State state = State::clean;
-    Frontier frontier = Frontier::host;
-    std::uint32_t programs = 0;      // Units in flight.
-    std::uint32_t unsent_bytes = 0;  // Of the host's, but no more than it can hold.
-    std::uint64_t number = 0;
-    std::uint64_t epoch = 0;
+  /// What is known of a mapping unit that has several units, or has only been written in part.
+  struct Parts {
+    struct Unit {
+      bool known = false;
+      hw::Tag tag = 0;  // With every write so far.
+      Edit unsent;
+    };
     absl::InlinedVector<Unit, 1> units;
     ByteRanges written;
-    absl::InlinedVector<JobUnit, 1> waiting;  // For its frame.
   };
 
-  /// Neighbours get neighbouring slots, so that a run misses the processor's cache once. Abseil takes the
-  /// slot from the bits above the lowest seven, and tells keys apart by those seven.
-  struct Hash {
-    std::size_t operator()(std::uint64_t number) const { return scramble(number / 4) + number % 4 * 129; }
+  /// A mapping unit in the buffer.
+  struct Entry : ListHook {
+    enum class State : std::uint8_t { absent, clean, without_frame, dirty };
+    Line* line = nullptr;
+    absl::InlinedVector<Job*, 1> waiting;  // For its frame.
+    std::unique_ptr<Parts> parts;          // Null if it is one whole unit.
+    hw::Tag tag = 0;                       // Of that unit.
+    std::uint32_t unsent_bytes = 0;        // Of the host's, but no more than it can hold.
+    std::uint32_t epoch = 0;
+    std::uint32_t programs = 0;  // Units in flight.
+    State state = State::absent;
+    Frontier frontier = Frontier::host;
   };
-  using Entries = absl::flat_hash_map<std::uint64_t, Entry*, Hash>;
+
+  /// The entries of one aligned run. It is the client of their writes to flash.
+  struct Line final : JobClient {
+    explicit Line(WriteBuffer* its_buffer) : buffer(its_buffer) {
+      for (Entry& entry : entries) entry.line = this;
+    }
+    void on_done(const Job& job, std::uint32_t unit) override {
+      buffer->on_programmed(job, of(job.lpn + unit));
+    }
+    Entry& of(std::uint64_t lpn) { return entries[lpn & (buffer->context_.run_units - 1)]; }
+
+    WriteBuffer* buffer;
+    std::uint64_t first = 0;  // Its first logical unit.
+    std::uint32_t present = 0;
+    std::array<Entry, Setup::longest_run> entries;
+  };
 
   /// The writes between two flushes.
   struct Epoch {
@@ -65,32 +84,46 @@ class WriteBuffer final : JobClient {
     Job* flush = nullptr;
   };
 
-  void read_unit(Job& job);
-  void on_done(const Job& job, std::uint32_t unit) override;
+  Line* find_line(std::uint64_t lpn) const {
+    const auto found = lines_.find(by_line_.divide(lpn).quotient);
+    return found == lines_.end() ? nullptr : found->second;
+  }
+  Lpn first_unit(const Entry& entry) const {
+    return Lpn{entry.line->first + (&entry - entry.line->entries.data())};
+  }
+  bool covers(const Entry& entry, std::uint32_t first, std::uint32_t bytes) const {
+    return !entry.parts || entry.parts->written.covers(first, bytes);
+  }
+  void read_unit(Job& job, Entry& entry);
+  Entry& entry_for(Lpn lpn);
+  void take_data(Entry& entry, const Job& job, std::uint32_t unit);
   bool goes_at_once(const Entry& entry) const;
   void send(Entry& entry);
-  bool extend_open_write(const Entry& entry, std::uint32_t host_bytes);
-  void discard(Entries::iterator listed);
+  void send_unit(Entry& entry, Lpn lpn, bool whole, Edit edit);
+  void on_programmed(const Job& job, Entry& entry);
+  void discard(Entry& entry);
   void answer(Entry& entry);
-  void finish(JobUnit waiter) const;
-  void forget_if_done(Entries::iterator listed);
-  void leave_epoch(std::uint64_t epoch, std::uint32_t units);
-  std::uint64_t current_epoch() const { return first_epoch_ + epochs_.size() - 1; }
+  void finish(Job& job, std::uint32_t unit) const;
+  void forget_if_done(Entry& entry);
+  void leave_epoch(std::uint32_t epoch, std::uint32_t units);
+  /// Epochs are numbered round and round.
+  std::uint32_t current_epoch() const { return first_epoch_ + epochs_.size() - 1; }
 
   Context& context_;
   PageStore& store_;
   bool eager_;
-  Divisor by_entry_;
+  Divisor by_entry_, by_line_;
   std::uint32_t entry_bytes_;
   std::uint64_t frames_;
   std::uint64_t free_frames_;
-  Pool<Entry> pool_;
-  Entries entries_;
-  List<Entry> dirty_;  // Least recently written first.
+  Pool<Line> pool_;
+  absl::flat_hash_map<std::uint64_t, Line*> lines_;
+  Line* last_line_ = nullptr;  // Written to, and still listed.
+  List<Entry> dirty_;          // Least recently written first.
   List<Entry> without_frame_;
   Entry* newest_ = nullptr;  // Written since the last balance().
   std::deque<Epoch> epochs_{1};
-  std::uint64_t first_epoch_ = 0;
+  std::uint32_t first_epoch_ = 0;
   double collection_share_ = 0;  // Of the time that the latest frame took to come free.
 };
 

@@ -61,6 +61,7 @@ struct Job {
   bool buffered = false;        ///< A write that may wait for others to fill its page.
   bool slc = false;
   bool failed = false;
+  std::uint32_t epoch = 0;       ///< Counts the flushes before a buffered write.
   std::uint32_t host_bytes = 0;  ///< What each unit of a write carries of the host's data.
 
   /// The units' data. While a page is read or programmed they are *keys*: each XOR the tag of that page.
@@ -74,7 +75,6 @@ struct Job {
   GroupId old_group = no_group;  ///< Where a write's units live until the write is done.
   std::uint64_t order = 0;       ///< Rises in the order of joining the dies' queues.
   Ppn source;                    ///< Where a move comes from.
-  std::uint64_t epoch = 0;       ///< The flushes before a buffered write.
   Time since = 0;                ///< When it began to wait for a frame, or for a page.
   Time queued = 0;               ///< When it joined its die's queue.
   Time collection = 0;           ///< How long it has waited for, or behind, garbage collection.
@@ -94,12 +94,6 @@ struct Job {
 
 struct HostJob : Job {
   RequestTimes path;
-};
-
-/// One unit of a job that waits for something.
-struct JobUnit {
-  Job* job;
-  std::uint32_t unit;
 };
 
 /// Gives the jobs of a page back to their owners. They have all failed if the first has.

@@ -50,6 +50,7 @@ struct Die::TagCells {
 Die::Die(const sc_core::sc_module_name& name, Board& board, DieAddress address)
     : sc_module(name),
       board_(board),
+      pin_matters_(Wiring(board.config).lines_connected),
       lun_(board.config, board.config.geometry.id(address), Wiring(board.config).kind),
       config_(board.config),
       cells_(config_, config_.geometry.id(address), board.store),
@@ -63,6 +64,7 @@ void Die::receive(Phase& phase) {
     return refuse(phase, Rule::not_enabled, "CE# was high");
   if (phase.is_status()) return read_status(phase);
   if (phase.opening == Opening::plane_wait) return;
+  if (!pin_matters_ && lun_.array.wakes_at() <= phase.end) lun_.array.wake(phase.end);
   if (phase.closing == Closing::suspend) return confirm(phase);
   if (ready_at(plane_taken(phase)) > phase.begin)
     return refuse(phase, Rule::busy_die, "a busy die takes only status reads and suspend");
@@ -127,7 +129,7 @@ void Die::move_data(Phase& phase) {
   phase.tag = source.data + damage_;
   if (phase.exited) return;
   phase.undecodable = source.undecodable;
-  if (unread_pages_ > 0 && --unread_pages_ == 0) show();
+  if (unread_pages_ > 0 && --unread_pages_ == 0 && board_.probe.wants(Probe::dies)) report_state();
 }
 
 void Die::close(Phase& phase) {
@@ -187,6 +189,10 @@ void Die::confirm(Phase& phase) {
   phase.ready_at = ready_at(plane_taken(phase));
   if (!array_time) return;
   phase.array_time = *array_time;
+  // A status follows from the time alone. So a die needs no alarm while nothing can see its pin or its state.
+  if (!pin_matters_ && board_.timeline.runs_ahead() &&
+      !board_.probe.wants(Probe::Kind(Probe::dies | Probe::lines)))
+    return;
   alarm_.set(lun_.array.wakes_at());
   show();
 }

@@ -51,6 +51,7 @@ class Die : public sc_core::sc_module {
 
   const Board& board_;
   bool enabled_ = true;
+  bool pin_matters_;  // To the controller.
   bool pulls_low_ = false;
   std::uint32_t column_ = 0;
   std::uint32_t unread_pages_ = 0;

@@ -164,9 +164,13 @@ std::array<Time, FlashStats::array_uses> FlashStats::array_times(const Die& die,
 }
 
 FlashStats::Loads FlashStats::loads(Time end) const {
-  Time busiest_die = 0;
+  Time busiest_bus = 0, busiest_die = 0;
   std::array<double, bus_uses> dq{};
+  double taken = -stalls_.bus_stalls();
   for (const Channel& channel : channels_) {
+    const Time its = channel.busy() + stalls_.taken_beside_dq(&channel - channels_.data());
+    busiest_bus = std::max(busiest_bus, its);
+    taken += static_cast<double>(its);
     for (std::size_t use = 0; use < bus_uses; ++use) dq[use] += static_cast<double>(channel.dq[use]);
   }
   for (const Die& die : dies_) {
@@ -175,9 +179,9 @@ FlashStats::Loads FlashStats::loads(Time end) const {
   }
   const auto own = [&](BusUse use) { return dq[use] - collection_[use]; };
   const double on_dq = dq[data] + dq[command] + dq[status] + dq[resume];
-  const double command_bus = separate_command_bus_ ? std::max(0.0, stalls_.buses_at_work() - on_dq) : 0;
+  const double command_bus = separate_command_bus_ ? std::max(0.0, taken - on_dq) : 0;
   const auto& [host, collection] = spent_;
-  return {{ratio(stalls_.most_taken_bus(), end - begin_),
+  return {{ratio(busiest_bus, end - begin_),
            {{"data", own(data)},
             {"command", own(command)},
             {"status", own(status)},

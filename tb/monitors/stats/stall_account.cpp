@@ -25,17 +25,19 @@ StallAccount::StallAccount(const hw::Config& config)
     : config_(config),
       plane_share_(1.0 / config.geometry.planes),
       suspends_(config.controller.suspend_program || config.controller.suspend_erase),
+      separate_command_bus_(hw::Wiring(config).separate_command_bus),
       longest_ac_wait_(longest_ac_wait(config)),
       dies_(config.geometry.total_dies()),
       planes_(config.nand.independent_planes ? config.geometry.total_planes() : 0),
-      taken_(config.geometry.channels) {}
+      beside_dq_(config.geometry.channels) {}
 
-void StallAccount::stall_bus(const hw::Phase& phase, Time length) {
+void StallAccount::stall_bus(const hw::Phase& phase, Time from) {
+  const Time length = std::max<Time>(0, phase.begin - std::max(from, begin_));
   const Time by_timing = std::min(length, longest_ac_wait_);
   of_buses_[ac_timing] += static_cast<double>(by_timing);
   of_buses_[phase.waited.for_registers ? program_clear : unexplained] +=
       static_cast<double>(length - by_timing);
-  taken_[phase.die.channel] += length;
+  beside_dq_[phase.die.channel] += length;
 }
 
 void StallAccount::add_to_die(const hw::Phase& phase, hw::DieId id) {
@@ -118,13 +120,7 @@ void StallAccount::restart(Time now) {
   begin_ = now;
   of_dies_ = of_buses_ = of_reads_ = {};
   waits_for_dies_ = 0;
-  std::fill(taken_.begin(), taken_.end(), 0);
-}
-
-Time StallAccount::most_taken_bus() const { return *std::max_element(taken_.begin(), taken_.end()); }
-
-double StallAccount::buses_at_work() const {
-  return std::accumulate(taken_.begin(), taken_.end(), -bus_stalls());
+  std::fill(beside_dq_.begin(), beside_dq_.end(), 0);
 }
 
 double StallAccount::bus_stalls() const { return std::accumulate(of_buses_.begin(), of_buses_.end(), 0.0); }
@@ -143,7 +139,7 @@ Json StallAccount::json(Time end) const {
     return json;
   };
   return {{"dies", shares(of_dies_, dies_.size())},
-          {"buses", shares(of_buses_, taken_.size())},
+          {"buses", shares(of_buses_, beside_dq_.size())},
           {"reads", shares(of_reads_, dies_.size())}};
 }
 

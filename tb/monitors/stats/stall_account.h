@@ -27,10 +27,9 @@ class StallAccount {
   Json json(Time end) const;
 
   // For the bottleneck.
-  /// The time in which the channel's buses worked or were stalled, on the channel where that is longest.
-  Time most_taken_bus() const;
-  /// The two parts of that time, summed over all channels.
-  double buses_at_work() const;
+  /// The time in which a channel's DQ was idle, but stalled or waiting for the command bus of SCA.
+  Time taken_beside_dq(std::size_t channel) const { return beside_dq_[channel]; }
+  /// Summed over all channels.
   double bus_stalls() const;
   /// How long the commands that requests wait for have waited for their dies, all together.
   double waits_for_dies() const { return waits_for_dies_; }
@@ -67,12 +66,13 @@ class StallAccount {
 
   void add_to_bus(const hw::Phase& phase) {
     const hw::Waited& waited = phase.waited;
-    if (waited.idle_since == never) return;
-    const Time from = std::max({waited.idle_since, waited.backlog_since, begin_});
-    if (from < phase.begin) stall_bus(phase, phase.begin - from);
-    if (!phase.polls.idle) taken_[phase.die.channel] += phase.end - std::max(phase.begin, begin_);
+    if (const Time from = std::max(waited.idle_since, waited.backlog_since); from < phase.begin)
+      stall_bus(phase, from);
+    if (separate_command_bus_ && phase.burst == hw::Burst::none && waited.idle_since != never &&
+        !phase.polls.idle)
+      beside_dq_[phase.die.channel] += phase.end - std::max(phase.begin, begin_);
   }
-  void stall_bus(const hw::Phase& phase, Time length);
+  void stall_bus(const hw::Phase& phase, Time from);
   void add_to_die(const hw::Phase& phase, hw::DieId id);
   void stall_die(const hw::Phase& phase, const Die& die, Time from);
   void follow_suspension(const hw::Phase& phase, Die& die);
@@ -84,12 +84,12 @@ class StallAccount {
 
   hw::Config config_;
   double plane_share_;
-  bool suspends_;
+  bool suspends_, separate_command_bus_;
   Time longest_ac_wait_;  // For which ONFI's timing may keep a bus idle.
   Time begin_ = 0;
   std::vector<Die> dies_;
-  std::vector<Time> planes_;  // When each independent plane is free.
-  std::vector<Time> taken_;   // By channel.
+  std::vector<Time> planes_;     // When each independent plane is free.
+  std::vector<Time> beside_dq_;  // By channel.
   Stalls of_dies_{}, of_buses_{}, of_reads_{};
   double waits_for_dies_ = 0;
 };
