@@ -30,13 +30,13 @@ void FrontEnd::fetch() {
   const Time now = timeline_.now();
   calling_client_ = true;
   while (next_fetch() <= now) {
-    Submission* const request = client_->fetch(arbitrate(now));
+    Submission* const request = client_->fetch(weights_.size() == 1 ? 0 : arbitrate(now));
     if (!request) continue;
     ++open_;
     request->status = Status::success;
     link_ ? link_->to_drive(*request) : start(*request);
   }
-  await_doorbells(now);
+  await_doorbells();
 }
 
 std::uint32_t FrontEnd::arbitrate(Time now) {
@@ -48,10 +48,12 @@ std::uint32_t FrontEnd::arbitrate(Time now) {
   return turn_;
 }
 
-void FrontEnd::await_doorbells(Time now) {
+void FrontEnd::set_alarm() { alarm_.set_if_sooner(std::max(next_fetch(), timeline_.now())); }
+
+void FrontEnd::await_doorbells() {
   calling_client_ = false;
-  alarm_.set_if_sooner(std::max(next_fetch(), now));
-  if (idle()) client_->on_idle();
+  if (next_fetch() != never) return set_alarm();
+  if (open_ == 0) client_->on_idle();
 }
 
 void FrontEnd::start(Submission& request) {
@@ -81,22 +83,20 @@ void FrontEnd::finish(Submission& request, bool accepted) {
     request.status = request.placement < placements_ ? Status::out_of_range : Status::invalid_field;
   if (request.failed) request.status = Status::unrecovered_read;
   for (Monitor* monitor : monitors_) monitor->on_finish(request, timeline_.now());
+  if (!request.whole) return link_ ? link_->to_host(request) : complete(request);
 
-  Submission& whole = request.whole ? *request.whole : request;
-  if (request.whole) {
-    whole.times = request.times;
-    if (request.status != Status::success) whole.status = request.status;
-    ranges_.free(request);
-    if (--whole.ranges_left > 0) return;
-  }
-  link_ ? link_->to_host(whole) : complete(whole);
+  Submission& whole = *request.whole;
+  whole.times = request.times;
+  if (request.status != Status::success) whole.status = request.status;
+  ranges_.free(request);
+  if (--whole.ranges_left == 0) link_ ? link_->to_host(whole) : complete(whole);
 }
 
 void FrontEnd::complete(Submission& request) {
   --open_;
   calling_client_ = true;
   client_->complete(request);
-  await_doorbells(timeline_.now());
+  await_doorbells();
 }
 
 }  // namespace nandscope::ftl

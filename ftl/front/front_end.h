@@ -47,7 +47,7 @@ class FrontEnd : public sc_core::sc_module {
   /// The doorbell: says from when the queue's next request can be fetched, or `never`.
   void ring(std::uint32_t queue, Time from) {
     doorbells_.set(queue, from);
-    if (!calling_client_) alarm_.set_if_sooner(std::max(next_fetch(), timeline_.now()));
+    if (!calling_client_) set_alarm();
   }
   /// Fetches no more.
   void stop() { places_ = 0; }
@@ -62,7 +62,8 @@ class FrontEnd : public sc_core::sc_module {
   Time next_fetch() const { return open_ < places_ ? static_cast<Time>(doorbells_.lowest()) : never; }
   void fetch();
   std::uint32_t arbitrate(Time now);
-  void await_doorbells(Time now);
+  void set_alarm();
+  void await_doorbells();
   void start(Submission& request);
   void start_ranges(Submission& whole);
   void finish(Submission& request, bool accepted);

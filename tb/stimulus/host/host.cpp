@@ -82,13 +82,14 @@ void Host::rethrow_source_error() const {
 
 ftl::Submission* Host::fetch(std::uint32_t number) {
   Queue& queue = queues_[number];
-  if (queue.arrival() - queue.begin < duration_of(queue)) return &issue(queue);
+  const Time arrival = queue.arrival();
+  if (arrival - queue.begin < duration_of(queue)) return &issue(queue, arrival);
   queue.next.time = never;
   ring(queue);
   return nullptr;
 }
 
-Transaction& Host::issue(Queue& queue) {
+Transaction& Host::issue(Queue& queue, Time arrival) {
   Transaction& transaction = transactions_.reuse();
   const Access& access = queue.next;
   transaction.op = access.op;
@@ -100,7 +101,7 @@ Transaction& Host::issue(Queue& queue) {
   transaction.queue = queue.number;
   transaction.measured_from = queue.begin + queue.ramp;
   transaction.timed = queue.timed;
-  transaction.start = queue.arrival();
+  transaction.start = arrival;
   if (!queue.timed) advance(queue.taken, queue.depth);
   transaction.ranges.clear();
   if (!access.more.empty()) transaction.ranges.push_back({transaction.offset, transaction.bytes});

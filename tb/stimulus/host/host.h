@@ -80,7 +80,7 @@ class Host final : ftl::FrontEnd::Client {
   /// Call after a change to a queue's due().
   void ring(const Queue& queue) { drive_.ring(queue.number, queue.due()); }
   ftl::Submission* fetch(std::uint32_t number) override;
-  Transaction& issue(Queue& queue);
+  Transaction& issue(Queue& queue, Time arrival);
   void draw_next(Queue& queue);
   void refuse_workload(std::exception_ptr error);
   void check_that_time_passes(Queue& queue, Time now);
