@@ -120,17 +120,25 @@ module nand_controller #(
   always @* begin
     next_die = sneaking ? left_die : first(half_loaded != 0 ? half_loaded : wants_burst, ids);
     if (!powered_on) next = RESET;
-    else if (resetting != 0) {next, next_die} = {AWAIT, first(resetting, 0)};
-    else if (phase == SELECT) {next, next_die} = {DATA_OUT, die};
+    else if (resetting != 0) begin
+      next = AWAIT;
+      next_die = first(resetting, 0);
+    end else if (phase == SELECT) {next, next_die} = {DATA_OUT, die};
     else if (wants_command[die] && half_done[die]) {next, next_die} = {COMMAND, die};
-    else if (polls_due != 0) {next, next_die} = {POLL, first(polls_due, ics ? busy_since : 0)};
-    else if (wants_command != 0) {next, next_die} = {COMMAND, first(wants_command, ids)};
-    else if (wants_data_in[next_die]) next = DATA_IN;
+    else if (polls_due != 0) begin
+      next = POLL;
+      next_die = first(polls_due, ics ? busy_since : 0);
+    end else if (wants_command != 0) begin
+      next = COMMAND;
+      next_die = first(wants_command, ids);
+    end else if (wants_data_in[next_die]) next = DATA_IN;
     // Only a 78h makes the other dies of a way let go of DQ. Under DDR a burst resumes with 05h, which names no die.
     else if (wants_data_out[next_die])
       next = !chosen[next_die] && ((in_use & siblings(next_die)) != 0 || (DDR && sneaking)) ? SELECT : DATA_OUT;
-    else if (!ics && unasked != 0) {next, next_die} = {POLL, first(unasked, 0)};
-    else next = NOTHING;
+    else if (!ics && unasked != 0) begin
+      next = POLL;
+      next_die = first(unasked, 0);
+    end else next = NOTHING;
   end
 
   wire idle, ending;
