@@ -98,8 +98,9 @@ void Collector::read_page(Progress& state, const Victim& victim) {
 }
 
 void Collector::on_flash_done(Job& job) {
-  if (job.op == Op::read) return context_.encode(job);
-  job.op == Op::erase ? on_erased(job) : on_programmed(job);
+  if (job.op != Op::read) return job.op == Op::erase ? on_erased(job) : on_programmed(job);
+  job.lost = job.failed;
+  context_.encode(job);
 }
 
 void Collector::on_encoded(Job& move) {
@@ -123,6 +124,7 @@ void Collector::on_programmed(Job& move) {
     if (map_.still_at(move.lpn, move.source)) {
       space_.invalidate(space_.victim(group).at);
       map_.assign(move, 0, context_.ppn(move.place));
+      if (move.lost) map_.set_lost(move.lpn, true);
       if (map_cache_) map_cache_->note_move(move.lpn);
     }
     context_.jobs.free(move);

@@ -61,6 +61,7 @@ struct Job {
   bool buffered = false;        ///< A write that may wait for others to fill its page.
   bool slc = false;
   bool failed = false;
+  bool lost = false;             ///< Its unit holds what a read could not correct.
   std::uint32_t epoch = 0;       ///< Counts the flushes before a buffered write.
   std::uint32_t host_bytes = 0;  ///< What each unit of a write carries of the host's data.
 

@@ -27,7 +27,7 @@ std::optional<Lpn> PageMap::owner(const BlockPlace& at, Ppn ppn) const {
 
 std::uint32_t PageMap::run_from(Lpn lpn, std::uint32_t most) const {
   const Entry entry = stored(lpn);
-  if (locked(lpn)) return 1;
+  if (locked(lpn) || !lost_.empty()) return 1;
   if (entry.in_flash()) {
     if (is_preset(context_.block_at(entry.ppn()), entry.ppn())) return 1;
     most = std::min(most, context_.units_per_page - context_.by_units_per_page.divide(entry.ppn()).remainder);

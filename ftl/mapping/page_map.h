@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "ftl/mapping/unit_ranges.h"
 #include "ftl/space/space.h"
 #include "hw/base/sparse_table.h"
@@ -91,6 +93,13 @@ class PageMap {
   void trim(Lpn lpn) {
     invalidate(lpn);
     store(lpn, trimmed_value);
+    set_lost(lpn, false);
+  }
+  /// A unit that was moved or partly written after a read of it had failed. Its reads fail until it is
+  /// replaced.
+  bool lost(Lpn lpn) const { return !lost_.empty() && lost_.count(lpn); }
+  void set_lost(Lpn lpn, bool is_lost) {
+    if (is_lost != lost(lpn)) is_lost ? void(lost_.insert(lpn)) : void(lost_.erase(lpn));
   }
   /// Trims the host's units from `first` on for as long as they were never written and no job holds them.
   /// Returns the one at which it stopped, or `end`.
@@ -182,6 +191,7 @@ class PageMap {
   UnitRanges trimmed_unwritten_;  // A stored entry overrides it.
   Table<RunTable> owners_;        // The logical unit plus 1.
   RunTable<hw::Tag> keys_;
+  std::set<std::uint64_t> lost_;
   std::uint64_t placed_units_;
 };
 

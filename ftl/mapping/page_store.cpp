@@ -72,6 +72,7 @@ bool PageStore::read_flash(Job& job, const PageMap::Source& source) {
   job.place = at;
   job.tags = source.keys;
   job.slc = source.slc;
+  job.lost = map_.lost(job.lpn);
   const bool writes = job.task == Task::write;
   if (writes) {
     context_.counters.rmw_reads += !job.rewrite;
@@ -110,6 +111,7 @@ void PageStore::resume(Job& job) {
 
 void PageStore::on_flash_done(Job& job) {
   if (job.op == hw::Op::program) return job.failed ? binder_.resubmit(job) : commit(job);
+  job.lost = job.failed |= job.lost;
   if (job.task == Task::write) return program(job, job.tags[0]);
   job.tags[0] = job.edit.applied_to(job.tags[0]);
   for (std::uint32_t unit = 0, units = job.units; unit < units; ++unit) context_.jobs.finish(job, unit);
@@ -127,6 +129,7 @@ void PageStore::commit(Job& write) {
     const Lpn lpn = write.lpn_of(unit);
     map_.invalidate(lpn);
     map_.assign(write, unit, ppn);
+    map_.set_lost(lpn, write.lost);
     context_.counters.host_bytes += write.host_bytes;
     context_.counters.die_writes[die] += lpn < context_.host_units && !write.rewrite;
     binder_.commit(write);

@@ -219,5 +219,37 @@ TEST_F(Features, ASchedulerThatNeverChoosesIsNamedInTheWaits) {
   EXPECT_THAT(rig.ftl.waits(), testing::Contains(testing::HasSubstr("the same unit")));
 }
 
+TEST(LostData, StaysLostWhenItIsMovedOrPartlyWritten) {
+  Config config;
+  config.spare = 0.3;
+  config.prefill = 1;
+  config.gc = "fifo";
+  Rig rig(tiny(), config);
+  const auto read_fails = [&rig](std::uint64_t unit) {
+    const Rig::Sent& read = rig.read(unit);
+    rig.drain();
+    return read.failed;
+  };
+  rig.fails = [](const hw::Command& command) { return command.op == hw::Op::read; };
+  rig.send(RequestOp::write, 0, 512);
+  rig.drain();
+  rig.fails = nullptr;
+  EXPECT_TRUE(read_fails(0));
+  EXPECT_FALSE(read_fails(2));
+
+  rig.fails = [](const hw::Command& command) { return command.op == hw::Op::read; };
+  for (int round = 0; round < 200; ++round) rig.write(1);
+  rig.drain();
+  rig.fails = nullptr;
+  EXPECT_FALSE(read_fails(1));
+  EXPECT_TRUE(read_fails(2));
+  EXPECT_TRUE(read_fails(3));
+
+  rig.write(2);
+  rig.trim(3);
+  EXPECT_FALSE(read_fails(2));
+  EXPECT_FALSE(read_fails(3));
+}
+
 }  // namespace
 }  // namespace nandscope::ftl
