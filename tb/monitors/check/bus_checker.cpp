@@ -17,7 +17,7 @@ BusChecker::BusChecker(const hw::Config& config, hw::Probe& probe)
 
 void BusChecker::on_phase(const hw::Phase& phase) {
   Channel& channel = *channels_[phase.die.channel];
-  Sequence& sequence = channel.sequence;
+  CommandRules& sequence = channel.sequence;
   request_ = phase.request;
   check_overlap(channel, phase);
   if (phase.is_status()) return check_polls(sequence, phase);
@@ -46,7 +46,7 @@ void BusChecker::check_overlap(Channel& channel, const hw::Phase& phase) const {
   free = phase.end;
 }
 
-void BusChecker::check_polls(Sequence& sequence, const hw::Phase& phase) const {
+void BusChecker::check_polls(CommandRules& sequence, const hw::Phase& phase) const {
   const Site last = site_of(phase.die, phase.end);
   if (phase.opening == hw::Opening::status) {
     sequence.open(last, phase.opening, {});

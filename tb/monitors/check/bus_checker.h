@@ -5,7 +5,7 @@
 
 #include "hw/probe.h"
 #include "hw/wiring.h"
-#include "tb/monitors/check/sequence.h"
+#include "tb/monitors/check/command_rules.h"
 
 namespace nandscope::tb {
 
@@ -22,14 +22,14 @@ class BusChecker : public hw::Observer {
     Channel(BusChecker& owner, std::uint16_t number);
 
     Findings findings;
-    Sequence sequence;
+    CommandRules sequence;
     Time data_bus_free = 0;
     Time command_bus_free = 0;
   };
 
   Site site_of(hw::DieAddress die, Time time) const;
   void check_overlap(Channel& channel, const hw::Phase& phase) const;
-  void check_polls(Sequence& sequence, const hw::Phase& phase) const;
+  void check_polls(CommandRules& sequence, const hw::Phase& phase) const;
   void emit(std::uint16_t channel, const Finding& finding) const;
 
   const hw::Config& config_;

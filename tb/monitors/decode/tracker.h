@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "tb/monitors/check/sequence.h"
+#include "tb/monitors/check/command_rules.h"
 #include "tb/monitors/decode/listener.h"
 #include "tb/monitors/decode/timing_modes.h"
 
@@ -144,7 +144,7 @@ class Tracker {
   TimingModes& modes_;
   Findings& findings_;
   PinListener& listener_;
-  Sequence sequence_;
+  CommandRules sequence_;
   std::vector<Target> targets_;
   std::optional<Site> frame_;
   bool ours_;

@@ -15,10 +15,10 @@ namespace nandscope::tb {
 
 /// The rules on the order of one channel's commands. Bus events and decoded pins both feed it. It follows
 /// each die from what crosses the bus, and shares nothing with the controller or the dies.
-class Sequence {
+class CommandRules {
  public:
   /// Unless `from_idle`, the dies may be in any state, and no rule rests on what went before.
-  Sequence(const PartFacts& part, std::uint32_t targets, bool from_idle, Findings& findings);
+  CommandRules(const PartFacts& part, std::uint32_t targets, bool from_idle, Findings& findings);
   /// More has been learned of the part, from `target`. The dies of the others may be in any state.
   void reshape(std::uint32_t target);
 

@@ -1,4 +1,4 @@
-#include "tb/monitors/check/sequence.h"
+#include "tb/monitors/check/command_rules.h"
 
 #include <fmt/core.h>
 
@@ -12,7 +12,7 @@ namespace nandscope::tb {
 using hw::Closing;
 using hw::Opening;
 
-Sequence::Sequence(const PartFacts& part, std::uint32_t targets, bool from_idle, Findings& findings)
+CommandRules::CommandRules(const PartFacts& part, std::uint32_t targets, bool from_idle, Findings& findings)
     : part_(part), config_(part.config()), findings_(findings), targets_(targets) {
   const hw::Wiring wiring(config_);
   luns_per_target_ = wiring.dies_per_target;
@@ -23,7 +23,7 @@ Sequence::Sequence(const PartFacts& part, std::uint32_t targets, bool from_idle,
   for (Target& target : targets_) target.selected = 0;
 }
 
-void Sequence::reshape(std::uint32_t target) {
+void CommandRules::reshape(std::uint32_t target) {
   luns_per_target_ = hw::Wiring(config_).dies_per_target;
   luns_.assign(targets_.size() * luns_per_target_, unknown_lun());
   for (Target& other : targets_) other = {luns_per_target_ == 1 ? 0 : Site::no_lun};
@@ -31,7 +31,7 @@ void Sequence::reshape(std::uint32_t target) {
   take_target({0, target});
 }
 
-Sequence::Lun Sequence::unknown_lun() {
+CommandRules::Lun CommandRules::unknown_lun() {
   Lun die;
   die.work = die.suspended = Work::unknown;
   die.open.reset();
@@ -40,18 +40,18 @@ Sequence::Lun Sequence::unknown_lun() {
   return die;
 }
 
-void Sequence::doubt(Site at) {
+void CommandRules::doubt(Site at) {
   auto programs = std::move(lun(at).programs);
   forget(at);
   lun(at).programs = std::move(programs);
 }
 
-bool Sequence::Lun::plane_busy(Time time) const {
+bool CommandRules::Lun::plane_busy(Time time) const {
   return std::any_of(plane_busy_until.begin(), plane_busy_until.end(),
                      [time](const auto& plane) { return plane.second > time; });
 }
 
-bool Sequence::exists(Site at) {
+bool CommandRules::exists(Site at) {
   if (at.lun < luns_per_target_) return true;
   findings_.report(
       Rule::address_range, {at.time, at.target},
@@ -59,14 +59,14 @@ bool Sequence::exists(Site at) {
   return false;
 }
 
-bool Sequence::engaged(Site at) const {
+bool CommandRules::engaged(Site at) const {
   const Lun& die = lun(at);
   return die.busy(at.time) || die.open.value_or(Opening::none) != Opening::none ||
          die.work == Work::cache_read || die.work == Work::cache_program ||
          (die.suspended != Work::none && die.suspended != Work::unknown);
 }
 
-bool Sequence::writing(Site at) const {
+bool CommandRules::writing(Site at) const {
   for (at.lun = 0; at.lun < luns_per_target_; ++at.lun) {
     const Lun& die = lun(at);
     const bool works =
@@ -76,7 +76,7 @@ bool Sequence::writing(Site at) const {
   return false;
 }
 
-void Sequence::report_column(Site at, std::uint32_t column, hw::Interface interface) {
+void CommandRules::report_column(Site at, std::uint32_t column, hw::Interface interface) {
   if (column % 2 != 0 && interface != hw::Interface::sdr) {
     findings_.report(Rule::odd_column, at, fmt::format("column {}", column));
   }
@@ -87,7 +87,7 @@ void Sequence::report_column(Site at, std::uint32_t column, hw::Interface interf
   }
 }
 
-void Sequence::open(Site at, Opening opening, hw::Row row) {
+void CommandRules::open(Site at, Opening opening, hw::Row row) {
   switch (opening) {
     case Opening::read:
     case Opening::erase: return begin_operation(at, opening, row);
@@ -118,7 +118,7 @@ void Sequence::open(Site at, Opening opening, hw::Row row) {
   }
 }
 
-void Sequence::data(Site at, hw::Burst direction) {
+void CommandRules::data(Site at, hw::Burst direction) {
   Lun& die = lun(at);
   if (direction == hw::Burst::out && !die.plane_busy_until.empty()) die.row.plane = die.output_plane;
   need_plane(at, die.row.plane);
@@ -146,7 +146,7 @@ void Sequence::data(Site at, hw::Burst direction) {
   }
 }
 
-void Sequence::close(Site at, Closing closing, Time ready_at) {
+void CommandRules::close(Site at, Closing closing, Time ready_at) {
   if (!packets_select_) need_selected(at);
   if (closing != Closing::independent_read && !lun(at).plane_busy_until.empty()) {
     need_ready(at);
@@ -178,12 +178,12 @@ void Sequence::close(Site at, Closing closing, Time ready_at) {
   occupy(at, ready_at);
 }
 
-void Sequence::occupy(Site at, Time ready_at) {
+void CommandRules::occupy(Site at, Time ready_at) {
   lun(at).busy_since = at.time;
   lun(at).busy_until = ready_at;
 }
 
-void Sequence::status(Site at, std::uint8_t byte) {
+void CommandRules::status(Site at, std::uint8_t byte) {
   if (!(byte & hw::status::ready)) return;
   Lun& die = lun(at);
   die.busy_until = 0;
@@ -199,13 +199,13 @@ void Sequence::status(Site at, std::uint8_t byte) {
   if (die.work == Work::cache_program) die.work = Work::program;
 }
 
-void Sequence::read_mode(Site at) {
+void CommandRules::read_mode(Site at) {
   Target& target = targets_[at.target];
   if (target.output == Output::status) target.output = Output::after_status;
   target.interleaved = target.interleaved && sibling_busy(at);
 }
 
-void Sequence::reset(Site at, Time ready_at) {
+void CommandRules::reset(Site at, Time ready_at) {
   const bool whole = at.lun == Site::no_lun;
   const auto works = [&](const Lun& die) { return die.busy_until > at.time || die.work == Work::unknown; };
   Lun* const first = &lun({at.time, at.target, whole ? 0 : at.lun});
@@ -223,7 +223,7 @@ void Sequence::reset(Site at, Time ready_at) {
   if (whole && !apart) targets_[at.target].whole = Whole::reset;
 }
 
-void Sequence::take_target(Site at) {
+void CommandRules::take_target(Site at) {
   for (at.lun = 0; at.lun < luns_per_target_; ++at.lun) {
     need_ready(at);
     Lun& die = lun(at);
@@ -236,14 +236,14 @@ void Sequence::take_target(Site at) {
   targets_[at.target] = {0, false, Output::data, false, Whole::query};
 }
 
-void Sequence::check_78h(Site at) {
+void CommandRules::check_78h(Site at) {
   const Site first{at.time, at.target, 0};
   if (targets_[at.target].whole == Whole::reset && lun(first).busy_until <= at.time) return;
   findings_.report(Rule::target_status, at, "78h follows a command to the whole target; use 70h");
   release(first);
 }
 
-void Sequence::line_rose(std::uint32_t target, Time since) {
+void CommandRules::line_rose(std::uint32_t target, Time since) {
   for (std::uint32_t index = 0; index < luns_per_target_; ++index) {
     Lun& die = lun({since, target, index});
     if (die.busy_since <= since) die.release();
@@ -252,14 +252,14 @@ void Sequence::line_rose(std::uint32_t target, Time since) {
   }
 }
 
-bool Sequence::sibling_busy(Site at) const {
+bool CommandRules::sibling_busy(Site at) const {
   for (std::uint32_t index = 0; index < luns_per_target_; ++index) {
     if (index != at.lun && lun({at.time, at.target, index}).busy(at.time)) return true;
   }
   return false;
 }
 
-void Sequence::need_ready(Site at) {
+void CommandRules::need_ready(Site at) {
   Lun& die = lun(at);
   if (!die.busy(at.time)) return;
   findings_.report(Rule::busy_die, at,
@@ -267,14 +267,14 @@ void Sequence::need_ready(Site at) {
   die.release();
 }
 
-void Sequence::need_plane(Site at, std::uint32_t plane) {
+void CommandRules::need_plane(Site at, std::uint32_t plane) {
   const Lun& die = lun(at);
   const auto own = die.plane_busy_until.find(plane);
   if (die.busy_until > at.time || (own != die.plane_busy_until.end() && own->second > at.time))
     need_ready(at);
 }
 
-void Sequence::need_selected(Site at) {
+void CommandRules::need_selected(Site at) {
   Target& target = targets_[at.target];
   if (target.selected == at.lun) return;
   if (!packets_select_) {
@@ -283,7 +283,7 @@ void Sequence::need_selected(Site at) {
   target = {at.lun, false, target.output, target.interleaved};
 }
 
-void Sequence::need_78h(Site at) {
+void CommandRules::need_78h(Site at) {
   const Target& target = targets_[at.target];
   if ((target.by_78h && target.selected == at.lun) || packets_select_ || !sibling_busy(at)) return;
   targets_[at.target].interleaved = false;
@@ -291,12 +291,12 @@ void Sequence::need_78h(Site at) {
                    "a sibling is busy, so 78h must select the die before its data goes out");
 }
 
-void Sequence::need_one_die(Site at) {
+void CommandRules::need_one_die(Site at) {
   if (!std::exchange(targets_[at.target].interleaved, false)) return;
   findings_.report(Rule::lun_select, at, "several dies have been at work, so 78h must select one first");
 }
 
-void Sequence::address(Site at, hw::Row row) {
+void CommandRules::address(Site at, hw::Row row) {
   need_plane(at, row.plane);
   if (!config_.geometry.holds(row)) {
     findings_.report(Rule::address_range, at,

@@ -1,16 +1,16 @@
-// The sequence rules on what one die's array and registers do. Those on its target are in sequence.cpp.
+// The sequence rules on what one die's array and registers do. Those on its target are in command_rules.cpp.
 #include <fmt/core.h>
 
 #include <utility>
 
-#include "tb/monitors/check/sequence.h"
+#include "tb/monitors/check/command_rules.h"
 
 namespace nandscope::tb {
 
 using hw::Closing;
 using hw::Opening;
 
-void Sequence::begin_operation(Site at, Opening opening, hw::Row row) {
+void CommandRules::begin_operation(Site at, Opening opening, hw::Row row) {
   Lun& die = lun(at);
   if (die.open.value_or(Opening::none) != Opening::none) {
     findings_.report(Rule::confirm, at, "the die's last command was never confirmed");
@@ -21,7 +21,7 @@ void Sequence::begin_operation(Site at, Opening opening, hw::Row row) {
   targets_[at.target].interleaved = !packets_select_ && sibling_busy(at);
 }
 
-void Sequence::clear_registers(Site at, hw::Row row) {
+void CommandRules::clear_registers(Site at, hw::Row row) {
   Lun& die = lun(at);
   die.readable &= config_.nand.program_clear ? ~bit(row) : 0;
   if (die.group.empty()) die.wiped = false;
@@ -31,7 +31,7 @@ void Sequence::clear_registers(Site at, hw::Row row) {
   }
 }
 
-void Sequence::change_write_address(Site at, hw::Row row) {
+void CommandRules::change_write_address(Site at, hw::Row row) {
   Lun& die = lun(at);
   if (die.open == Opening::program) {
     if (row.plane != die.row.plane) {
@@ -52,7 +52,7 @@ void Sequence::change_write_address(Site at, hw::Row row) {
   begin_operation(at, Opening::program, row);
 }
 
-void Sequence::confirm(Site at, Opening opening, bool last) {
+void CommandRules::confirm(Site at, Opening opening, bool last) {
   Lun& die = lun(at);
   if (die.open == opening) {
     if (!die.group.empty()) check_group(at);
@@ -72,7 +72,7 @@ void Sequence::confirm(Site at, Opening opening, bool last) {
   die.group.clear();
 }
 
-void Sequence::check_group(Site at) {
+void CommandRules::check_group(Site at) {
   const Lun& die = lun(at);
   if (die.open != die.group_opening) {
     return findings_.report(Rule::confirm, at, "another kind of operation still waits for its last plane");
@@ -88,7 +88,7 @@ void Sequence::check_group(Site at) {
   }
 }
 
-void Sequence::count_programs(Site at, Opening opening) {
+void CommandRules::count_programs(Site at, Opening opening) {
   Lun& die = lun(at);
   if (opening == Opening::read || die.first_pass || !part_.known().pages) return;
   for (const hw::Row& row : die.group) {
@@ -112,7 +112,7 @@ void Sequence::count_programs(Site at, Opening opening) {
   }
 }
 
-void Sequence::start(Site at, Work work) {
+void CommandRules::start(Site at, Work work) {
   Lun& die = lun(at);
   const bool reads = work == Work::read || work == Work::cache_read;
   const bool programs = work == Work::program || work == Work::cache_program;
@@ -127,7 +127,7 @@ void Sequence::start(Site at, Work work) {
   die.work = work;
 }
 
-void Sequence::start_read(Site at, Closing closing) {
+void CommandRules::start_read(Site at, Closing closing) {
   Lun& die = lun(at);
   const bool cached = closing == Closing::cache_read || closing == Closing::cache_read_end;
   // 3Fh has no address, and 31h needs none for the next page.
@@ -157,7 +157,7 @@ void Sequence::start_read(Site at, Closing closing) {
 }
 
 /// The other planes keep their pages, and stay as busy as they are.
-void Sequence::start_plane_read(Site at, Time ready_at) {
+void CommandRules::start_plane_read(Site at, Time ready_at) {
   Lun& die = lun(at);
   const Planes others = die.readable;
   start_read(at, Closing::read);
@@ -166,7 +166,7 @@ void Sequence::start_plane_read(Site at, Time ready_at) {
   die.plane_busy_until[die.row.plane] = part_.known().planes ? ready_at : 0;
 }
 
-void Sequence::suspend(Site at) {
+void CommandRules::suspend(Site at) {
   Lun& die = lun(at);
   if (die.work == Work::none || die.work == Work::read || die.work == Work::cache_read) {
     return findings_.report(Rule::suspend, at, "61h finds no program or erase to suspend");
@@ -174,7 +174,7 @@ void Sequence::suspend(Site at) {
   die.suspended = std::exchange(die.work, Work::none);
 }
 
-void Sequence::resume(Site at) {
+void CommandRules::resume(Site at) {
   Lun& die = lun(at);
   need_ready(at);
   if (die.suspended == Work::none) return findings_.report(Rule::suspend, at, "D2h finds nothing suspended");
