@@ -214,8 +214,8 @@ void add_verdict(const Config& config, std::uint64_t written, Json& result) {
   } else {
     const Judge judge(config, written, result);
     has_cliff = judge.has_cliff();
-    for (const Doubt& found : {judge.cliff(), judge.state_of_drive(), judge.slc_cache(),
-                                 judge.write_buffer(), judge.unevenness()}) {
+    for (const Doubt& found : {judge.cliff(), judge.state_of_drive(), judge.slc_cache(), judge.write_buffer(),
+                               judge.unevenness()}) {
       if (!found) continue;
       if (!verdict) verdict = found->verdict;
       if (!found->note.empty()) notes.push_back(found->note);

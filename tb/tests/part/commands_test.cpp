@@ -10,7 +10,7 @@ namespace {
 using testing::ElementsAre;
 
 constexpr int passed = 0xe0;
-constexpr auto row = PinHost::row;
+constexpr auto row_at = PinHost::row;
 
 /// The test fails if the checker finds anything.
 class PartCommands : public testing::TestWithParam<const char*> {
@@ -99,14 +99,14 @@ TEST_P(PartCommands, AFeatureOutlivesAReset) {
 
 TEST_P(PartCommands, PagesKeepTheirBytesAndSpareAreaUntilErased) {
   PinHost& host = part();
-  host.open(0x80, row(1, 3, 5, 0), 2).write({1, 2}).command(0x85).address(526, 2).write({3, 4});
+  host.open(0x80, row_at(1, 3, 5, 0), 2).write({1, 2}).command(0x85).address(526, 2).write({3, 4});
   EXPECT_EQ(host.confirm(0x10), 100 * ns + 230 * us + 200 * ns);  // tWB, tPROG and the pull-up.
-  EXPECT_THAT(host.read_page(row(1, 3, 5, 0), 6), ElementsAre(0xff, 0xff, 1, 2, 0xff, 0xff));
+  EXPECT_THAT(host.read_page(row_at(1, 3, 5, 0), 6), ElementsAre(0xff, 0xff, 1, 2, 0xff, 0xff));
   EXPECT_THAT(host.command(0x05).address(526, 2).command(0xe0).read(2), ElementsAre(3, 4));
-  EXPECT_EQ(host.erase(row(0, 3, 0, 0)), passed);
-  EXPECT_THAT(host.read_page(row(1, 3, 5, 0), 2, 2), ElementsAre(1, 2));
-  EXPECT_EQ(host.erase(row(1, 3, 9, 0)), passed);
-  EXPECT_THAT(host.read_page(row(1, 3, 5, 0), 2, 2), ElementsAre(0xff, 0xff));
+  EXPECT_EQ(host.erase(row_at(0, 3, 0, 0)), passed);
+  EXPECT_THAT(host.read_page(row_at(1, 3, 5, 0), 2, 2), ElementsAre(1, 2));
+  EXPECT_EQ(host.erase(row_at(1, 3, 9, 0)), passed);
+  EXPECT_THAT(host.read_page(row_at(1, 3, 5, 0), 2, 2), ElementsAre(0xff, 0xff));
 }
 
 TEST_P(PartCommands, ASecondProgramOnlyClearsBits) {
@@ -118,7 +118,7 @@ TEST_P(PartCommands, ASecondProgramOnlyClearsBits) {
 
 TEST_P(PartCommands, PlanesShareAnOperation) {
   PinHost& host = part();
-  const std::uint32_t a = row(0, 1, 0, 0), b = row(1, 2, 0, 0);
+  const std::uint32_t a = row_at(0, 1, 0, 0), b = row_at(1, 2, 0, 0);
   EXPECT_EQ(host.open(0x80, a).write({1, 2}).confirm(0x11), 100 * ns + 500 * ns + 200 * ns);
   EXPECT_LT(host.open(0x81, b).write({3, 4}).confirm(0x10), 231 * us);
   const auto both = [&] {
@@ -137,7 +137,7 @@ TEST_P(PartCommands, PlanesShareAnOperation) {
 
 TEST_P(PartCommands, AnIndependentPlaneGivesItsDataWhileAnotherReads) {
   PinHost& host = part("nand.independent_planes=true");
-  const std::uint32_t a = row(0, 1, 0, 0), b = row(1, 2, 3, 0);
+  const std::uint32_t a = row_at(0, 1, 0, 0), b = row_at(1, 2, 3, 0);
   host.program(a, {1, 2});
   host.open(0x00, a).command(0x20).wait(15 * us);
   host.open(0x00, b).command(0x20).wait(10 * us);
@@ -185,16 +185,16 @@ TEST_P(PartCommands, APrefixPicksSlcModeOrAFirstPass) {
 
 TEST_P(PartCommands, CopybackMovesAPageAndMayMendIt) {
   PinHost& host = part();
-  host.program(row(1, 0, 0, 0), {1, 2, 3, 4});
-  host.open(0x00, row(1, 0, 0, 0)).confirm(0x35);
-  host.open(0x85, row(1, 9, 0, 0), 2).write({7, 8}).confirm(0x10);
-  EXPECT_THAT(host.read_page(row(1, 9, 0, 0), 4), ElementsAre(1, 2, 7, 8));
+  host.program(row_at(1, 0, 0, 0), {1, 2, 3, 4});
+  host.open(0x00, row_at(1, 0, 0, 0)).confirm(0x35);
+  host.open(0x85, row_at(1, 9, 0, 0), 2).write({7, 8}).confirm(0x10);
+  EXPECT_THAT(host.read_page(row_at(1, 9, 0, 0), 4), ElementsAre(1, 2, 7, 8));
 }
 
 TEST_P(PartCommands, AnEraseIsSuspendedForARead) {
   PinHost& host = part();
   host.program(0, {5, 6});
-  host.command(0x60).address(row(0, 1, 0, 0), 3).command(0xd0);
+  host.command(0x60).address(row_at(0, 1, 0, 0), 3).command(0xd0);
   const Time began = host.now;
   host.wait(200 * us);
   host.command(0x61);
@@ -207,7 +207,7 @@ TEST_P(PartCommands, AnEraseIsSuspendedForARead) {
 
 TEST_P(PartCommands, DiesShareTheLineAndAnswerTo78h) {
   PinHost& host = part("drive.dies=2");
-  const std::uint32_t a = row(0, 0, 0, 0), b = row(0, 0, 0, 1);
+  const std::uint32_t a = row_at(0, 0, 0, 0), b = row_at(0, 0, 0, 1);
   host.program(b, {1, 2, 3, 4});
   host.open(0x80, a).write({9, 9}).command(0x10).open(0x00, b).command(0x30).wait(30 * us);
   EXPECT_TRUE(host.part.line_low());
@@ -220,14 +220,14 @@ TEST_P(PartCommands, DiesShareTheLineAndAnswerTo78h) {
 
 TEST_P(PartCommands, AnInterruptLastsFromTheEndOfTheWorkUntilItsStatusIsRead) {
   PinHost& host = part("drive.dies=2 nand.ready_pin=interrupt");
-  host.open(0x00, row(0, 0, 0, 1)).command(0x30).wait(25 * us - 1);  // After 100 ns of the last cycle.
+  host.open(0x00, row_at(0, 0, 0, 1)).command(0x30).wait(25 * us - 1);  // After 100 ns of the last cycle.
   EXPECT_FALSE(host.part.line_low());
   host.wait(1);
   EXPECT_TRUE(host.part.line_low());
-  host.status_of(row(0, 0, 0, 0));
+  host.status_of(row_at(0, 0, 0, 0));
   host.wait(1 * ms);
   EXPECT_TRUE(host.part.line_low());
-  host.status_of(row(0, 0, 0, 1));
+  host.status_of(row_at(0, 0, 0, 1));
   host.wait(1 * us);
   EXPECT_FALSE(host.part.line_low());
 }
@@ -249,7 +249,7 @@ TEST_P(PartCommands, RandomWorkLeavesWhatAMapWouldHold) {
   Random random(5);
   std::map<std::uint32_t, std::vector<Values>> blocks;
   for (int step = 0; step < 300; ++step) {
-    const std::uint32_t first = row(random.below(2), random.below(3), 0, random.below(2));
+    const std::uint32_t first = row_at(random.below(2), random.below(3), 0, random.below(2));
     std::vector<Values>& pages = blocks[first];
     const std::uint64_t choice = random.below(10);
     if (choice == 0) {

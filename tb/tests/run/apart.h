@@ -9,7 +9,8 @@ namespace nandscope::tb {
 
 using Settings = std::vector<std::string>;
 
-inline Settings operator+(Settings first, const Settings& more) {
+template <class Item>
+std::vector<Item> operator+(std::vector<Item> first, const std::vector<Item>& more) {
   first.insert(first.end(), more.begin(), more.end());
   return first;
 }

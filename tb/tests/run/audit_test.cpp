@@ -16,11 +16,6 @@ namespace {
 
 std::uint64_t audited() { return cases("NANDSCOPE_AUDIT_CASES", 150); }
 
-std::vector<Choice> operator+(std::vector<Choice> first, const std::vector<Choice>& more) {
-  first.insert(first.end(), more.begin(), more.end());
-  return first;
-}
-
 /// What today's drives have all at once.
 std::vector<Choice> features() {
   return {{"controller.cache_program", 0.5, {"true"}}, {"controller.suspend_program", 0.5, {"true"}},

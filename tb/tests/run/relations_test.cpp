@@ -9,7 +9,7 @@ namespace nandscope::tb {
 namespace {
 
 /// Eight dies of 100 blocks, in the state that random writes leave.
-Settings small() {
+Settings few_dies() {
   return {"drive.channels=2", "drive.ways=2",          "drive.dies=2",          "drive.blocks=100",
           "drive.capacity=0", "ftl.spare=0.2",         "ftl.superblock=drive",  "ftl.parity=0",
           "drive.pages=96",   "ftl.precondition=true", "ftl.write_buffer=4MiB", "controller.power_cap=0"};
@@ -22,7 +22,7 @@ struct Rates {
 /// Of a reader of depth 1 beside a writer that saturates the drive.
 Rates reader_beside_writer(const std::string& preset, const Settings& changes) {
   const Json streams = run_on(
-      preset, small() +
+      preset, few_dies() +
                   Settings{"workload.duration=400ms", "workload.ramp=100ms", "stream.reader.queue_depth=1",
                            "stream.writer.reads=0", "stream.writer.queue_depth=32"} +
                   changes)["streams"];
@@ -87,7 +87,7 @@ TEST(Relations, ATimerTellsSlcProgramsFromDenseOnes) {
                         "host.warmup=10000",      "ftl.slc_cache=64MiB",
                         "ftl.slc_dynamic=0",      "ftl.slc_bypass=false",
                         "ftl.precondition=false", fmt::format("controller.scheme={}", scheme)};
-    return run_on("t700", small() + load)["host"]["iops"].get<double>();
+    return run_on("t700", few_dies() + load)["host"]["iops"].get<double>();
   };
   EXPECT_GT(writes("timer"), 0.85 * writes("wocs"));
 }
