@@ -96,7 +96,7 @@ class WriteBuffer {
   }
   void read_unit(Job& job, Entry& entry);
   Entry& entry_for(Lpn lpn);
-  void take_data(Entry& entry, const Job& job, std::uint32_t unit);
+  void take_data(Entry& entry, const Job& job, std::uint32_t in_run);
   bool goes_at_once(const Entry& entry) const;
   void send(Entry& entry);
   void send_unit(Entry& entry, Lpn lpn, bool whole, Edit edit);

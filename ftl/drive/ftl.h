@@ -28,7 +28,7 @@ class Ftl final : JobClient {
   /// Does all that is due.
   void run(Time now);
   /// Takes a command back from its controller, and sends the die's next.
-  void complete(hw::Command& command, Time now);
+  void complete(hw::Command& answered, Time now);
   void on_bus_idle(Time now);
   /// No request will come any more, so there is nothing to collect ahead for.
   void end_of_requests();

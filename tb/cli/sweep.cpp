@@ -168,8 +168,6 @@ int sweep_command(const Arguments& arguments, const ftl::Policies& policies) {
       {"nandscope sweep ics --out out/ics",
        "nandscope sweep --config busy --vary drive.dies=2,4,8 --vary controller.scheme=ics,wocs "
        "--out out/dies",
-       "nandscope sweep --vary drive.channels=4,8,16 --where 'p99_99<1ms' --where 'total_pins<300' --best "
-       "iops --out out/pick",
        "nandscope sweep sizing --config tlc --vary drive.ways=1,2,4 --where 'reads:iops>=1M' --where "
        "'writes:iops>=200k' --out out/size",
        "nandscope sweep ics --traces my-traces --out out/mine --slurm -- --partition=short --time=30"});
