@@ -190,6 +190,8 @@ void Tracker::array_command(PinCommand& command, const Addressed& sent) {
   }
   sequence_.column(at, sent.column, bus.interface);
   sequence_.open(at, opening_of(command.action), command.row);
+  // With independent planes, 05h goes on in the plane that the last 78h found ready.
+  if (command.action == Action::change_read_column) command.row = sequence_.row(at);
 }
 
 void Tracker::query(const PinCommand& command, const Addressed& sent) {

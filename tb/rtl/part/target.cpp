@@ -120,6 +120,9 @@ void Target::page_command(const PinCommand& command, PinDie& lun, hw::Prefix pre
       }
       return lun.open(hw::Op::program, row, command.column, prefix);
     case Action::change_write_address: return lun.reopen_program(row, command.column, prefix);
+    case Action::change_read_column:
+      if (config_.hardware.nand.independent_planes) return lun.address(row, command.column);
+      [[fallthrough]];
     default: return lun.change_column(command.column);
   }
 }
