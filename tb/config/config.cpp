@@ -136,6 +136,8 @@ void check_agreement(const Config& config) {
   }
 }
 
+}  // namespace
+
 std::string objection_to(const Config& config) {
   try {
     check_agreement(config);
@@ -144,8 +146,6 @@ std::string objection_to(const Config& config) {
     return error.what();
   }
 }
-
-}  // namespace
 
 Config load_config(const std::vector<std::string>& presets_or_files, const std::vector<std::string>& settings,
                    const ftl::Policies& policies) {
@@ -189,7 +189,7 @@ bool is_directed(const Config& config) {
 void validate(const Config& config) {
   const std::string reason = objection_to(config);
   if (reason.empty()) return;
-  const std::vector<std::string> remedy = remedy_for(config, objection_to);
+  const std::vector<std::string> remedy = remedy_for(config);
   throw InputError(remedy.empty()
                        ? reason
                        : fmt::format("{}\nThis would do: --set {}", reason, fmt::join(remedy, " --set ")));

@@ -63,7 +63,7 @@ bool same_objection(std::string a, std::string b) {
 }
 
 /// A setting that leaves no objection, or else one that leaves another, or else "".
-std::string best_change(const Config& config, const std::string& reason, const Objection& objection) {
+std::string best_change(const Config& config, const std::string& reason) {
   std::string partial;
   for (const auto& [key, value] : named_in(reason, settings_of(config))) {
     for (const std::string& near : values_near(value)) {
@@ -74,7 +74,7 @@ std::string best_change(const Config& config, const std::string& reason, const O
       } catch (const InputError&) {
         continue;  // It is out of the key's own range.
       }
-      const std::string next = objection(trial);
+      const std::string next = objection_to(trial);
       if (next.empty()) return setting;
       if (partial.empty() && !same_objection(next, reason)) partial = setting;
     }
@@ -84,12 +84,12 @@ std::string best_change(const Config& config, const std::string& reason, const O
 
 }  // namespace
 
-std::vector<std::string> remedy_for(const Config& config, const Objection& objection) {
+std::vector<std::string> remedy_for(const Config& config) {
   Config mended = config;
   std::vector<std::string> settings;
-  for (std::string reason = objection(mended); !reason.empty(); reason = objection(mended)) {
+  for (std::string reason = objection_to(mended); !reason.empty(); reason = objection_to(mended)) {
     if (settings.size() == most_changes) return {};
-    settings.push_back(best_change(mended, reason, objection));
+    settings.push_back(best_change(mended, reason));
     if (settings.back().empty()) return {};
     apply_setting(mended, settings.back());
   }

@@ -7,6 +7,8 @@
 #include "hw/base/error.h"
 #include "hw/base/random.h"
 #include "hw/wiring.h"
+#include "tb/config/remedy.h"
+#include "tb/config/setter.h"
 #include "tb/io/names.h"
 
 namespace nandscope::tb {
@@ -122,8 +124,11 @@ Settings draw(std::uint64_t seed, const std::vector<Choice>& all) {
       settings.push_back(fmt::format("{}={}", choice.key, choice.values[random.below(choice.values.size())]));
     }
     try {
-      load_config({}, settings);
-      return settings;
+      // Not load_config(), which would search for a remedy for each refusal.
+      Config config;
+      Setter setter(config);
+      for (const std::string& setting : settings) setter.apply(setting);
+      if (objection_to(config).empty()) return settings;
     } catch (const InputError&) {
       continue;
     }

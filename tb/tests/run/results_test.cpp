@@ -82,8 +82,10 @@ TEST(Results, KeysWithNoEffectAreNamed) {
       run_with({"workload.requests=5", "stream.a.trace=t", "stream.a.reads=0", "stream.b.reads=0"});
   EXPECT_THAT(notes_of(mixed), Contains("No effect beside a trace: stream.a.reads."));
   EXPECT_THAT(notes_of(mixed), Not(Contains(HasSubstr("workload.requests"))));
-  for (const EmbeddedFile& preset : presets())
-    EXPECT_EQ(idle_keys(load_config({std::string(preset.stem())})).size(), 0) << preset.name;
+  for (const EmbeddedFile& preset : presets()) {
+    const bool has_id = preset.stem() == "slc-1g";  // Only the pin-driven part answers with it.
+    EXPECT_EQ(idle_keys(load_config({std::string(preset.stem())})).size(), has_id) << preset.name;
+  }
 }
 
 TEST(SteadyState, TakesARangeWithinAFifthAndATrendWithinATenth) {
