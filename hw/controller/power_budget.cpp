@@ -29,7 +29,7 @@ PowerBudget::PowerBudget(Timeline& timeline, const Config& config, const Probe& 
 }
 
 void PowerBudget::change(Claim& claim, const Need& need) {
-  if (need.power == claim.need.power && (!claim.waits() || need.goes_first == claim.need.goes_first)) return;
+  if (need.power == claim.need.power && (!claim.waits() || need.since == claim.need.since)) return;
   if (Line& line = line_of(claim); claim.waits()) line.erase(std::find(line.begin(), line.end(), &claim));
   if (std::exchange(claim.granted, false)) reserved_ -= claim.need.power;
   claim.need = need;
@@ -52,7 +52,7 @@ PowerBudget::Claim* PowerBudget::grantable() const {
 
 void PowerBudget::grant(Claim& claim) {
   line_of(claim).pop_front();
-  passed_ = claim.need.goes_first && !others_.empty() ? passed_ + claim.need.power : 0;
+  passed_ = claim.need.reads && !others_.empty() ? passed_ + claim.need.power : 0;
   reserved_ += claim.need.power;
   claim.granted = true;
 }

@@ -11,8 +11,9 @@
 namespace nandscope::hw {
 
 /// `controller.power_cap`, which all channels share. An array operation reserves its power before its first
-/// phase, and returns it once the controller knows that it is done or suspended. Reads that a request waits
-/// for get it first, and other operations in the order in which they first asked.
+/// phase, and returns it once the controller knows that it is done or suspended. Reads get it first, because
+/// a host's read may have to wait for any other read of its die. Among them, those that a request waits for
+/// lead. All else goes in the order in which it first asked.
 class PowerBudget {
  public:
   /// Whole numbers, so that what is returned is exactly what was taken.
@@ -20,7 +21,7 @@ class PowerBudget {
 
   struct Need {
     Microwatts power = 0;
-    bool goes_first = false;
+    bool reads = false;
     Time since = 0;
   };
 
@@ -39,8 +40,9 @@ class PowerBudget {
   /// What an operation reserves. A read of one independent plane has that plane's share.
   Need need_of(const Command& command, bool one_plane) const {
     const Microwatts power = by_op_[static_cast<std::size_t>(command.op)];
-    return {one_plane ? power / planes_ : power, command.op == Op::read && !command.background,
-            command.times.asked_for_power};
+    const bool reads = command.op == Op::read;
+    return {one_plane ? power / planes_ : power, reads,
+            reads && !command.background ? 0 : command.times.asked_for_power};
   }
 
   /// Makes the claim one for `need`, whose power is 0 to give it up.
@@ -49,7 +51,7 @@ class PowerBudget {
  private:
   using Line = std::deque<Claim*>;
 
-  Line& line_of(const Claim& claim) { return claim.need.goes_first ? reads_ : others_; }
+  Line& line_of(const Claim& claim) { return claim.need.reads ? reads_ : others_; }
   /// The claim whose turn it is, if there is power for it.
   Claim* grantable() const;
   void grant(Claim& claim);

@@ -72,6 +72,16 @@ TEST(Relations, ReadsDoNotQueueForPowerBehindPrograms) {
   EXPECT_LT(capped.read_us, free.read_us + program_us / 5 / 2);
 }
 
+TEST(Relations, NorBehindReadsOfCollectionThatDo) {
+  // The cap lets 93 dies program for 2 to 4 ms, so power comes free every 33 us. The read itself takes a
+  // suspend of 20 us, tR of 85 us and some 20 us more. Four fifths of the dies wait for power, each for about
+  // 12 ms.
+  const Json streams = run_on("p5336", {"ftl.precondition=true", "workload.duration=500ms",
+                                        "workload.ramp=300ms", "stream.reader.queue_depth=2",
+                                        "stream.writer.reads=0", "stream.writer.queue_depth=32"})["streams"];
+  EXPECT_LT(streams["reader"]["latency_us"]["read"]["mean"], 3 * (33 + 20 + 85 + 20));
+}
+
 TEST(Relations, ReadsDoNotStarveProgramsOfPower) {
   const Json streams = run_with({"controller.power_cap=0.1", "workload.duration=100ms",
                                  "stream.reader.queue_depth=64", "stream.writer.reads=0",
